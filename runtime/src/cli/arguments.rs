@@ -1,0 +1,161 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use jiff::Timestamp;
+
+#[derive(Parser)]
+#[command(max_term_width = 100)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// The running context to talk to [default: the one that `serve` starts]
+    #[arg(long, global = true, env = "BAILIWICK_URL")]
+    url: Option<String>,
+    /// Print JSON, for programs
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the context
+    Serve(Serve),
+    #[command(flatten)]
+    Remote(RemoteCommand),
+    #[command(flatten)]
+    Offline(OfflineCommand),
+}
+
+#[derive(Args)]
+pub struct Place {
+    /// The store's folder [default: CONTEXT-data]
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A TOML file of settings. Flags win over BAILIWICK_* variables, and those over the file
+    #[arg(long, value_name = "FILE", env = "BAILIWICK_CONFIG")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub place: Place,
+    /// Where to listen. Any address but loopback needs BAILIWICK_TOKEN
+    #[arg(long, value_name = "ADDR")]
+    pub listen: Option<String>,
+    /// Where another context is; once for each
+    #[arg(long, value_name = "CONTEXT=URL")]
+    pub upstream: Vec<String>,
+    /// Give a new store a clock that stands still until `clock` moves it
+    #[arg(long, value_name = "INSTANT")]
+    pub test_clock: Option<Timestamp>,
+}
+
+#[derive(Subcommand)]
+pub enum RemoteCommand {
+    /// Send a command
+    Send {
+        aggregate: String,
+        id: String,
+        /// Such as '{"Deposit":{"amount":5}}'
+        #[arg(value_name = "JSON")]
+        command: String,
+        /// An idempotency key, which makes it safe to send again
+        #[arg(long)]
+        key: Option<String>,
+        /// Only if the aggregate has this many events
+        #[arg(long, value_name = "N")]
+        if_version: Option<u64>,
+    },
+    /// Print a view, or one row of it
+    View(ViewFlags),
+    /// Print events
+    Events {
+        /// Start after this position [default: print the last ones]
+        #[arg(long, value_name = "POSITION")]
+        after: Option<u64>,
+        /// At most so many
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: u64,
+    },
+    /// Print the log's head, and how each subscriber is doing
+    Status,
+    /// Move the test clock forward, and run the processes that are due
+    Clock { instant: Timestamp },
+    /// List, inspect, redrive or discard dead letters
+    DeadLetters {
+        #[command(subcommand)]
+        action: Option<LetterAction>,
+    },
+    /// Go on with an upstream that was restored or replaced
+    Rejoin { context: String },
+    /// Save a backup of the running context
+    Backup { file: PathBuf },
+    /// Print every event as JSON Lines
+    Export {
+        /// Start after this position
+        #[arg(long, value_name = "POSITION", default_value_t = 0)]
+        after: u64,
+    },
+}
+
+#[derive(Args)]
+pub struct ViewFlags {
+    pub name: String,
+    #[arg(conflicts_with_all = ["prefix", "index", "value", "limit"])]
+    pub key: Option<String>,
+    /// Only keys, or index values, that start with this
+    #[arg(long)]
+    pub prefix: Option<String>,
+    /// In the order of a secondary index
+    #[arg(long)]
+    pub index: Option<String>,
+    /// Only rows with this value in the index
+    #[arg(long, requires = "index")]
+    pub value: Option<String>,
+    /// At most so many rows [default: all]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+#[derive(Subcommand)]
+pub enum LetterAction {
+    /// List them (the default)
+    List,
+    /// Print one in full
+    Show { id: String },
+    /// Try again, and go on with the events behind them
+    Redrive {
+        #[arg(required_unless_present = "all")]
+        ids: Vec<String>,
+        /// Every dead letter
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+    },
+    /// Give up for good, and go on with the events behind them
+    Discard {
+        #[arg(required = true)]
+        ids: Vec<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum OfflineCommand {
+    /// Make a new store from a backup
+    Restore {
+        file: PathBuf,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Check a stopped context's log, and compare its indexes, snapshots and views with a replay
+    Verify {
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Save the intact beginning of a damaged log as a backup
+    Salvage {
+        file: PathBuf,
+        #[command(flatten)]
+        place: Place,
+    },
+}

@@ -1,0 +1,78 @@
+//! Settings from a file and the environment.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use config::{ConfigError, Environment, File, FileFormat};
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::arguments::Place;
+use crate::engine::settings::Settings;
+use crate::model::error::{Error, Result};
+
+/// The settings in `--config FILE` and in `BAILIWICK_*` variables, which win.
+/// `smtp_url` in the table `[mail]` is also `BAILIWICK_MAIL__SMTP_URL`.
+pub struct Config {
+    all: config::Config,
+    data: PathBuf,
+    /// The file's top-level keys that nothing has asked for yet.
+    unread: RefCell<BTreeSet<String>>,
+}
+
+impl Config {
+    /// The value or table under `key`, if it is set.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        self.unread.borrow_mut().remove(key);
+        match self.all.get(key) {
+            Err(ConfigError::NotFound(missing)) if missing == key => Ok(None),
+            found => found.map(Some).map_err(bad_setting),
+        }
+    }
+
+    /// The store's folder. A context may keep files of its own in it.
+    pub fn data(&self) -> &Path {
+        &self.data
+    }
+
+    pub(super) fn load(context: &str, place: Place) -> Result<Self> {
+        let file = place.config.map(|path| File::from(path).format(FileFormat::Toml));
+        let file = config::Config::builder()
+            .add_source(Vec::from_iter(file))
+            .build()
+            .map_err(bad_setting)?;
+        let keys: BTreeMap<String, IgnoredAny> =
+            file.clone().try_deserialize().map_err(bad_setting)?;
+        let environment =
+            Environment::with_prefix("BAILIWICK").prefix_separator("_").separator("__");
+        let all = config::Config::builder().add_source(file).add_source(environment).build();
+        let unread = RefCell::new(keys.into_keys().collect());
+        let config = Self { all: all.map_err(bad_setting)?, data: PathBuf::new(), unread };
+        let data = place.data.or(config.get("data")?).unwrap_or(format!("{context}-data").into());
+        Ok(Self { data, ..config })
+    }
+
+    /// `settings` with whatever is configured laid over them.
+    pub(super) fn settings(&self, settings: &Settings) -> Result<Settings> {
+        let defaults = config::Config::try_from(settings).map_err(bad_setting)?;
+        let names: BTreeMap<String, IgnoredAny> =
+            defaults.clone().try_deserialize().map_err(bad_setting)?;
+        self.unread.borrow_mut().retain(|key| !names.contains_key(key));
+        let layered = config::Config::builder().add_source(defaults).add_source(self.all.clone());
+        layered.build().and_then(config::Config::try_deserialize).map_err(bad_setting)
+    }
+
+    /// Refuses a key that nothing asked for: it is most likely misspelt.
+    pub(super) fn check_all_read(&self) -> Result {
+        match self.unread.borrow().first() {
+            Some(key) => {
+                Err(Error::Setup(format!("the configuration file has an unknown key, `{key}`")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn bad_setting(error: ConfigError) -> Error {
+    Error::Setup(format!("the configuration is wrong: {error}"))
+}

@@ -1,0 +1,114 @@
+//! Subcommands that read or write backups and folders.
+
+use std::fs::File;
+use std::io::{BufReader, Seek, Write};
+use std::path::Path;
+
+use serde_json::json;
+use tempfile::NamedTempFile;
+
+use super::arguments::OfflineCommand;
+use super::output::{print, print_json, progress};
+use super::{App, Config, Remote};
+use crate::engine::context::Context;
+use crate::model::error::{Error, Failure, Result};
+use crate::store::backup;
+use crate::store::embedded::cannot;
+
+type Done = Result<(), Failure>;
+
+pub(super) fn run(app: App, command: OfflineCommand, json: bool) -> Done {
+    let load = |place| -> Result<_, Failure> {
+        let config = Config::load(app.name, place)?;
+        Ok(((app.build)(&config)?, config))
+    };
+    match command {
+        OfflineCommand::Restore { file, place } => {
+            let (context, config) = load(place)?;
+            let input = File::open(&file).map_err(cannot("read", &file))?;
+            let bar =
+                progress("restoring {wide_bar} {bytes}/{total_bytes}", input.metadata()?.len());
+            let head = context.restore(BufReader::new(bar.wrap_read(input)), config.data())?;
+            drop(bar);
+            report(json, "restored", head, config.data())
+        }
+        OfflineCommand::Salvage { file, place } => {
+            let ((context, config), mut draft) = (load(place)?, draft_of(&file)?);
+            let bar = progress("{spinner} salvaging {bytes}", 0);
+            let head = context.salvage(config.data(), bar.wrap_write(&mut draft))?;
+            drop(bar);
+            keep(draft, &file)?;
+            report(json, "salvaged", head, &file)
+        }
+        OfflineCommand::Verify { place } => {
+            let (context, config) = load(place)?;
+            verify(context, config.data(), json)
+        }
+    }
+}
+
+pub(super) async fn backup(remote: &Remote, file: &Path) -> Done {
+    let context = remote.client.status().await?.context;
+    let (mut draft, bar) = (draft_of(file)?, progress("{spinner} backing up {bytes}", 0));
+    let save =
+        |chunk: &[u8]| bar.wrap_write(&mut draft).write_all(chunk).map_err(cannot("write", file));
+    remote.client.backup(save).await?;
+    draft.rewind()?;
+    let head = backup::read(&context, BufReader::new(&draft), |_| Ok(()))?;
+    drop(bar);
+    keep(draft, file)?;
+    report(remote.json, "saved", head.position, file)
+}
+
+fn verify(context: Context, folder: &Path, json: bool) -> Done {
+    let bar = progress("{spinner} {msg} {elapsed}", 0);
+    let verified = context.verify(folder, |step| bar.set_message(step.to_owned()))?;
+    drop(bar);
+    if json {
+        print_json(&verified)?;
+    } else if verified.rebuild_because.is_none() {
+        print(format!(
+            "intact: {} events in {} streams; {} snapshots and {} view entries equal a fresh replay",
+            verified.events, verified.streams, verified.snapshots, verified.rows
+        ))?;
+    }
+    verified.rebuild_because.map_or(Ok(()), |cause| {
+        Err(format!(
+            "{cause}. The log is intact, with {} events. The derived data has been deleted, and the \
+             next start builds it again",
+            verified.events
+        )
+        .into())
+    })
+}
+
+/// A backup gets its name only once it is whole, so that a failed one replaces nothing.
+fn draft_of(file: &Path) -> Result<NamedTempFile> {
+    if file.exists() && !backup::is_one(file) {
+        let file = file.display();
+        return Err(Error::Setup(format!(
+            "{file} exists and is not a backup; choose another name"
+        )));
+    }
+    NamedTempFile::new_in(folder_of(file)).map_err(cannot("write", file))
+}
+
+fn keep(draft: NamedTempFile, file: &Path) -> Result {
+    let keep = || {
+        draft.as_file().sync_all()?;
+        draft.persist(file)?;
+        File::open(folder_of(file))?.sync_all()
+    };
+    keep().map_err(cannot("write", file))
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn report(json: bool, done: &str, head: u64, path: &Path) -> Done {
+    Ok(match json {
+        true => print_json(&json!({"head": head, "path": path.to_string_lossy()})),
+        false => print(format!("{done} {head} events in {}", path.display())),
+    }?)
+}

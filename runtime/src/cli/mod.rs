@@ -1,0 +1,160 @@
+//! The command line that every context binary gets.
+//!
+//! The least `main` is [`Context::run`]. Use an [`App`] to read settings of the context's own,
+//! or to add routes and subcommands.
+
+mod arguments;
+mod config;
+mod files;
+mod letters;
+mod output;
+mod remote;
+mod serve;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use axum::Router;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Subcommand};
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use tracing_subscriber::EnvFilter;
+
+use crate::engine::context::Context;
+use crate::engine::runtime::Runtime;
+use crate::http::Client;
+use crate::model::error::{Error, Failure, Result, with_causes};
+use arguments::{Arguments, Command};
+pub use clap;
+pub use config::Config;
+pub use output::{print, table};
+pub use serve::stop_signal;
+
+type Build = Box<dyn FnOnce(&Config) -> Result<Context, Failure>>;
+type Routes = Box<dyn FnOnce(&Runtime, &Config) -> Result<Router, Failure>>;
+type RunOwn = Box<dyn FnOnce(&ArgMatches, Remote) -> LocalBoxFuture<'static, Result<(), Failure>>>;
+
+/// A context binary.
+#[must_use = "call `run`"]
+pub struct App {
+    name: &'static str,
+    port: u16,
+    build: Build,
+    routes: Routes,
+    command: clap::Command,
+    run_own: Option<RunOwn>,
+}
+
+/// What a subcommand gets from the flags that all of them share.
+#[non_exhaustive]
+pub struct Remote {
+    /// The running context that `--url` names.
+    pub client: Client,
+    /// Whether `--json` asks for output for programs.
+    pub json: bool,
+}
+
+impl Context {
+    /// Runs this context's command line. Return its result from `main`.
+    pub fn run(self) -> ExitCode {
+        App::new(self.name, |_| Ok(self)).run()
+    }
+}
+
+impl App {
+    /// The binary of the context `name`, which `build` makes from the configuration.
+    pub fn new(
+        name: &'static str,
+        build: impl FnOnce(&Config) -> Result<Context, Failure> + 'static,
+    ) -> Self {
+        let command = Arguments::command().name(name).about(format!("The `{name}` context"));
+        let routes = Box::new(|_: &_, _: &_| Ok(Router::new()));
+        Self { name, port: 7700, build: Box::new(build), routes, command, run_own: None }
+    }
+
+    /// The loopback port that `--listen` and `--url` default to, in place of 7700.
+    pub fn port(self, port: u16) -> Self {
+        Self { port, ..self }
+    }
+
+    /// Adds HTTP routes, made once the context runs.
+    pub fn routes(
+        self,
+        routes: impl FnOnce(&Runtime, &Config) -> Result<Router, Failure> + 'static,
+    ) -> Self {
+        Self { routes: Box::new(routes), ..self }
+    }
+
+    /// Adds the subcommands in `C`, an enum that derives [`clap::Subcommand`].
+    pub fn subcommands<C: Subcommand + 'static>(
+        self,
+        run: impl AsyncFnOnce(C, Remote) -> Result<(), Failure> + 'static,
+    ) -> Self {
+        let run_own: RunOwn = Box::new(|matches, remote| {
+            let command = C::from_arg_matches(matches);
+            async { run(command?, remote).await }.boxed_local()
+        });
+        let about = self.command.get_about().cloned().unwrap_or_default();
+        Self {
+            command: C::augment_subcommands(self.command).about(about),
+            run_own: Some(run_own),
+            ..self
+        }
+    }
+
+    /// Parses the command line and does what it says.
+    pub fn run(self) -> ExitCode {
+        let matches = self.command.clone().get_matches();
+        main(self.dispatch(matches))
+    }
+
+    async fn dispatch(self, matches: ArgMatches) -> Result<(), Failure> {
+        let json = matches.get_flag("json");
+        let remote = || -> Result<_> {
+            let url = matches
+                .get_one("url")
+                .cloned()
+                .unwrap_or(format!("http://127.0.0.1:{}", self.port));
+            let token = std::env::var("BAILIWICK_TOKEN").ok();
+            Ok(Remote { client: Client::new(&url, token.as_deref())?, json })
+        };
+        if !matches.subcommand_name().is_some_and(Command::has_subcommand) {
+            let remote = remote()?;
+            return self.run_own.ok_or("there is no such subcommand")?(&matches, remote).await;
+        }
+        match Command::from_arg_matches(&matches)? {
+            Command::Serve(flags) => serve::serve(self, flags).await,
+            Command::Remote(command) => remote::run(command, remote()?).await,
+            Command::Offline(command) => files::run(self, command, json),
+        }
+    }
+}
+
+/// Runs a binary's work on a new tokio runtime, with logs and any error on standard error.
+/// `BAILIWICK_LOG` filters the logs, as in `warn` or `info,bailiwick=debug`.
+pub fn main(work: impl Future<Output = Result<(), Failure>>) -> ExitCode {
+    let level = std::env::var("BAILIWICK_LOG").unwrap_or("info".into());
+    let filter = EnvFilter::new(format!("ractor=warn,fjall=warn,lsm_tree=warn,{level}"));
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_target(false)
+        .with_writer(std::io::stderr);
+    let _unless_the_program_has_its_own =
+        logs.with_ansi(std::io::stderr().is_terminal()).try_init();
+    let outcome = tokio::runtime::Runtime::new().map_err(Failure::from).and_then(|runtime| {
+        let outcome = runtime.block_on(work);
+        // Domain code that never returns must not keep the process alive.
+        runtime.shutdown_background();
+        outcome
+    });
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    let reader_left = failure
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe);
+    match failure.downcast_ref() {
+        _ if reader_left => {}
+        Some(Error::Rejected(rejection)) => eprintln!("rejected: {rejection}"),
+        _ => eprintln!("error: {}", with_causes(&*failure)),
+    }
+    ExitCode::FAILURE
+}

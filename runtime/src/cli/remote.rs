@@ -1,0 +1,181 @@
+//! Subcommands that talk to a running context.
+
+use std::io::{BufWriter, Write};
+
+use serde_json::value::RawValue;
+
+use super::arguments::{RemoteCommand, ViewFlags};
+use super::output::{print, print_json, printable, progress, table};
+use super::{Remote, files, letters};
+use crate::http::client::{RemoteAggregate, RemoteView};
+use crate::http::wire::write_reply;
+use crate::model::error::{Error, Failure, Result};
+use crate::model::limits::PAGE_ITEMS;
+use crate::model::reader::{Freshness, ViewPort};
+use crate::model::recorded::Recorded;
+use crate::model::scan::{Item, Scan};
+use crate::model::sender::{CommandPort, Request};
+
+type Done = Result<(), Failure>;
+
+pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
+    match command {
+        RemoteCommand::Send { aggregate, id, command, key, if_version } => {
+            let request = Request {
+                id: id.into(),
+                command,
+                key: key.map(Into::into),
+                expected_version: if_version,
+            };
+            send(&remote, &aggregate, request).await
+        }
+        RemoteCommand::View(flags) => view(&remote, flags).await,
+        RemoteCommand::Events { after, limit } => events(&remote, after, limit).await,
+        RemoteCommand::Status => status(&remote).await,
+        RemoteCommand::Clock { instant } => {
+            remote.client.advance_clock(instant).await?;
+            status(&remote).await
+        }
+        RemoteCommand::DeadLetters { action } => letters::run(&remote, action).await,
+        RemoteCommand::Rejoin { context } => {
+            remote.client.rejoin(&context).await?;
+            status(&remote).await
+        }
+        RemoteCommand::Backup { file } => files::backup(&remote, &file).await,
+        RemoteCommand::Export { after } => export(&remote, after).await,
+    }
+}
+
+async fn send(remote: &Remote, aggregate: &str, request: Request<String>) -> Done {
+    let Request { id, command, key, expected_version } = request;
+    // A command without fields may be given by its bare name. A batch takes one line each.
+    let is_a_name = command.chars().all(char::is_alphanumeric);
+    let command = if is_a_name { format!("\"{command}\"") } else { command };
+    serde_json::from_str::<&RawValue>(&command).map_err(|error| Error::invalid("JSON", error))?;
+    let command = RawValue::from_string(command.replace(['\n', '\r'], " "))?;
+    let target = RemoteAggregate { client: remote.client.clone(), aggregate: aggregate.into() };
+    let reply = target.send(Request { id, command, key, expected_version }).await?;
+    if remote.json {
+        let mut json = Vec::new();
+        write_reply(&reply, b"{", &mut json);
+        return Ok(print(String::from_utf8(json)?)?);
+    }
+    print(format!("accepted: version {}, position {}", reply.version, reply.position))?;
+    let events = reply.events.iter().map(|event| format!("{} {}", event.kind(), event.data()));
+    Ok(events.chain(reply.notes).try_for_each(|line| print(format!("  {}", printable(&line))))?)
+}
+
+async fn view(remote: &Remote, flags: ViewFlags) -> Done {
+    let ViewFlags { name, key, prefix, index, value, limit } = flags;
+    let view = RemoteView { client: remote.client.clone(), view: name.as_str().into() };
+    // Whatever was committed before this call is shown, unless the view has stopped short of it.
+    let wait = Freshness::Position(remote.client.status().await?.head);
+    let wait = match view.scan(Scan::all().limit(1), wait).await {
+        Err(behind @ Error::ViewBehind(_)) => {
+            tracing::warn!("{behind}");
+            Freshness::Any
+        }
+        other => other.map(|_| wait)?,
+    };
+    if let Some(key) = key {
+        let row = view.get(&key, wait).await?;
+        let row =
+            row.ok_or_else(|| Error::NotFound(format!("the view `{name}` has no row {key:?}")))?;
+        let row = String::from_utf8(row)?;
+        return Ok(print(if remote.json { row } else { printable(&row) })?);
+    }
+    let mut scan = value.into_iter().fold(Scan { index, prefix, ..Scan::all() }, Scan::equal);
+    let (mut rows, limit) = (Vec::<Item<Box<RawValue>>>::new(), limit.unwrap_or(usize::MAX));
+    while rows.len() < limit {
+        let page = view.scan(scan.clone().limit(PAGE_ITEMS.min(limit - rows.len())), wait).await?;
+        rows.extend(page.items);
+        let Some(next) = page.next else { break };
+        scan = scan.after(next);
+    }
+    if remote.json {
+        return Ok(print_json(&rows)?);
+    }
+    Ok(print(table(
+        ["KEY", "VALUE"],
+        rows.into_iter().map(|row| [row.key, row.value.get().into()]),
+    ))?)
+}
+
+async fn events(remote: &Remote, after: Option<u64>, limit: u64) -> Done {
+    let head = remote.client.status().await?.head;
+    let after = after.unwrap_or(head.saturating_sub(limit));
+    let mut rows = Vec::new();
+    each_event(remote, after, head.min(after.saturating_add(limit)), |event| {
+        if remote.json {
+            return print_json(&event);
+        }
+        let (position, time, version) = (event.position(), event.time(), event.version());
+        let words = [event.aggregate(), event.id(), event.kind(), event.data()].map(String::from);
+        let [aggregate, id, kind, data] = words;
+        rows.push([
+            position.to_string(),
+            format!("{time:.0}"),
+            aggregate,
+            id,
+            version.to_string(),
+            kind,
+            data,
+        ]);
+        Ok(())
+    })
+    .await?;
+    if !remote.json {
+        print(table(["POSITION", "TIME", "AGGREGATE", "ID", "VERSION", "TYPE", "DATA"], rows))?;
+    }
+    Ok(())
+}
+
+async fn export(remote: &Remote, after: u64) -> Done {
+    let head = remote.client.status().await?.head;
+    let bar =
+        progress("exporting {wide_bar} {human_pos}/{human_len} events", head.saturating_sub(after));
+    let mut out = BufWriter::new(std::io::stdout());
+    each_event(remote, after, head, |event| {
+        bar.inc(1);
+        serde_json::to_writer(&mut out, &event)?;
+        out.write_all(b"\n")
+    })
+    .await?;
+    Ok(out.flush()?)
+}
+
+async fn each_event(
+    remote: &Remote,
+    mut after: u64,
+    last: u64,
+    mut each: impl FnMut(Recorded) -> std::io::Result<()>,
+) -> Done {
+    while after < last {
+        let page = remote.client.events(after, PAGE_ITEMS.min((last - after) as usize)).await?;
+        after = page.last().ok_or("the log has become shorter; try again")?.position();
+        page.into_iter().try_for_each(&mut each)?;
+    }
+    Ok(())
+}
+
+async fn status(remote: &Remote) -> Done {
+    let status = remote.client.status().await?;
+    if remote.json {
+        return Ok(print_json(&status)?);
+    }
+    let clock = status.test_clock.map(|now| format!(", test clock at {now}")).unwrap_or_default();
+    print(format!(
+        "{}: head {}, dead letters {}{clock}\n",
+        status.context, status.head, status.dead_letters
+    ))?;
+    let rows = status.subscribers.into_iter().map(|s| {
+        [
+            s.name,
+            s.kind.to_string(),
+            s.lag.to_string(),
+            s.state.to_string(),
+            s.error.unwrap_or_default(),
+        ]
+    });
+    Ok(print(table(["SUBSCRIBER", "KIND", "LAG", "STATE", "ERROR"], rows))?)
+}

@@ -1,0 +1,113 @@
+//! `serve`
+
+use std::collections::BTreeMap;
+use std::net::ToSocketAddrs;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::arguments::Serve;
+use super::{App, Config, Routes};
+use crate::engine::runtime::Runtime;
+use crate::engine::status::SubscriberKind;
+use crate::http::{Client, Server};
+use crate::model::error::{Error, Failure, Result};
+use crate::store::Store;
+
+pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
+    let stop = stop_signal()?;
+    let config = Config::load(app.name, flags.place)?;
+    let mut context = (app.build)(&config)?;
+    context.settings = config.settings(&context.settings)?;
+    context.settings.test_clock = flags.test_clock.or(context.settings.test_clock);
+    let listen =
+        flags.listen.or(config.get("listen")?).unwrap_or(format!("127.0.0.1:{}", app.port));
+
+    let runtime = context.start(Store::folder(config.data())).await?;
+    let server = match open(&runtime, &config, &listen, &flags.upstream, app.routes) {
+        Ok(server) => server,
+        Err(failure) => return runtime.shutdown().await.map_err(Failure::from).and(Err(failure)),
+    };
+    if let Some(now) = runtime.status().test_clock {
+        tracing::warn!("this store has a test clock, which stands at {now}");
+    }
+    let (name, folder) = (runtime.name(), config.data().display());
+    tracing::info!(
+        "{name} has {} events in {folder}, and listens on {}",
+        runtime.head(),
+        server.url()
+    );
+    server.serve(&runtime, stop).await?;
+    tracing::info!("{name} has shut down");
+    Ok(())
+}
+
+fn open(
+    runtime: &Runtime,
+    config: &Config,
+    listen: &str,
+    upstreams: &[String],
+    routes: Routes,
+) -> Result<Server, Failure> {
+    connect_upstreams(runtime, config, upstreams)?;
+    let routes = routes(runtime, config)?;
+    let (token, connections) = (config.get::<String>("token")?, config.get("max_connections")?);
+    let patience = config.get::<humantime_serde::Serde<_>>("client_timeout")?;
+    config.check_all_read()?;
+    let address = listen.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    let address =
+        address.ok_or_else(|| Error::invalid("listen", "must look like 127.0.0.1:7700"))?;
+    // The usual soft limit of 1,024 open files would run out before the connections do.
+    let _the_hard_limit_stands = rlimit::increase_nofile_limit(u64::MAX);
+    let server = Server::bind(address, token.as_deref())?.routes(routes);
+    let server = connections.into_iter().fold(server, Server::max_connections);
+    Ok(patience
+        .map(humantime_serde::Serde::into_inner)
+        .into_iter()
+        .fold(server, Server::client_timeout))
+}
+
+fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Result {
+    // The name of a variable has neither case nor hyphens.
+    let plain = |name: &str| name.to_lowercase().replace('-', "_");
+    let table = |key| -> Result<BTreeMap<String, String>> {
+        let table: BTreeMap<String, String> = config.get(key)?.unwrap_or_default();
+        Ok(table.into_iter().map(|(name, value)| (plain(&name), value)).collect())
+    };
+    let (mut urls, tokens) = (table("upstream")?, table("upstream_token")?);
+    for flag in flags {
+        let (name, url) = flag
+            .split_once('=')
+            .ok_or_else(|| Error::invalid("upstream", "must be CONTEXT=URL"))?;
+        urls.insert(plain(name), url.into());
+    }
+    for upstream in
+        runtime.status().subscribers.iter().filter(|s| s.kind == SubscriberKind::Upstream)
+    {
+        let (name, key) = (&upstream.name, plain(&upstream.name));
+        match urls.remove(&key) {
+            Some(url) => runtime
+                .connect_to(name, Client::new(&url, tokens.get(&key).map(String::as_str))?)?,
+            None => {
+                tracing::warn!("no events will come from `{name}` without `--upstream {name}=URL`")
+            }
+        }
+    }
+    match urls.first_key_value() {
+        Some((name, _)) => {
+            Err(Error::invalid("upstream", format!("this context does not subscribe to `{name}`")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Completes at SIGTERM or Ctrl-C. Neither ends the process from this call on.
+pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}

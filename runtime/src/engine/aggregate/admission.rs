@@ -1,0 +1,57 @@
+//! Bounds the commands under way.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::model::error::{Error, Result};
+
+/// The allowance is split by aggregate, so that a flooded one cannot take it all.
+const STRIPES: usize = 256;
+
+pub struct Admission {
+    stripes: Vec<Arc<Semaphore>>,
+    permits_each: usize,
+}
+
+impl Admission {
+    pub fn new(commands: usize) -> Self {
+        let permits_each = commands.div_ceil(STRIPES);
+        let stripes = (0..STRIPES).map(|_| Arc::new(Semaphore::new(permits_each))).collect();
+        Self { stripes, permits_each }
+    }
+
+    /// Room for a command to the aggregate that `hash` stands for. First come, first served.
+    pub async fn admit(
+        &self,
+        hash: u64,
+        patience: Option<Duration>,
+    ) -> Result<OwnedSemaphorePermit> {
+        let stripe = &self.stripes[(hash >> 32) as usize % STRIPES];
+        if let Ok(permit) = stripe.clone().try_acquire_owned() {
+            return Ok(permit);
+        }
+        let waiting = stripe.clone().acquire_owned();
+        let permit = match patience {
+            Some(patience) => {
+                tokio::time::timeout(patience, waiting).await.map_err(|_| Error::Busy)?
+            }
+            None => waiting.await,
+        };
+        permit.map_err(|_| Error::shutting_down())
+    }
+
+    /// Refuses new commands.
+    pub fn close(&self) {
+        self.stripes.iter().for_each(|stripe| stripe.close());
+    }
+
+    /// Waits until every admitted command has been answered.
+    pub async fn drained(&self) {
+        // A closed semaphore cannot be waited on.
+        while self.stripes.iter().any(|stripe| stripe.available_permits() < self.permits_each) {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    }
+}

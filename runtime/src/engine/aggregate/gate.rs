@@ -1,0 +1,98 @@
+//! Where commands enter: checked, admitted, and routed by their aggregate's id.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::job::{Job, Key, Pending, Responder};
+use crate::engine::actor::Mailbox;
+use crate::engine::core::Core;
+use crate::model::error::Result;
+use crate::model::hash::{digest, fingerprint};
+use crate::model::limits::{ID_BYTES, check_text};
+use crate::model::recorded::Lineage;
+use crate::model::sender::{CommandPort, Reply, Request};
+
+/// Who sent a command.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// Code in this process, which waits for room as long as it takes.
+    Local,
+    Remote {
+        patience: Duration,
+    },
+    /// A workflow or an effect.
+    Reaction(Lineage),
+}
+
+pub struct Gate<C> {
+    pub(super) core: Arc<Core>,
+    pub(super) aggregate: &'static str,
+    pub(super) handler: Option<Mailbox<Job<C>>>,
+    pub(super) shards: Vec<Mailbox<Job<C>>>,
+}
+
+impl<C: Serialize> Gate<C> {
+    pub fn new(core: Arc<Core>, aggregate: &'static str, handled: bool) -> Self {
+        let shards = (0..core.settings.shards).map(|_| Mailbox::default()).collect();
+        Self { core, aggregate, handler: handled.then(Mailbox::default), shards }
+    }
+
+    /// Queues a command behind those submitted before it for the same aggregate.
+    pub async fn submit(&self, request: Request<C>, origin: Origin) -> Result<Pending> {
+        check_text("id", &request.id, ID_BYTES)?;
+        let key = self.key(&request, origin)?;
+        let (patience, lineage) = match origin {
+            Origin::Local => (None, None),
+            Origin::Remote { patience } => (Some(patience), None),
+            Origin::Reaction(lineage) => (None, Some(lineage)),
+        };
+        let Request { id, command, expected_version, .. } = request;
+        let place = self.core.admission.admit(xxh3_64(id.as_bytes()), patience).await?;
+        let (responder, pending) = Responder::new(place);
+        let job = Job { id, command: Ok(command), key, expected_version, lineage, responder };
+        match &self.handler {
+            Some(handler) => handler.post(job),
+            None => self.to_shard(job),
+        }
+        Ok(pending)
+    }
+
+    pub(super) fn to_shard(&self, job: Job<C>) {
+        self.shards[xxh3_64(job.id.as_bytes()) as usize % self.shards.len()].post(job);
+    }
+
+    fn key(&self, request: &Request<C>, origin: Origin) -> Result<Option<Key>> {
+        let Some(key) = &request.key else { return Ok(None) };
+        check_text("key", key, ID_BYTES)?;
+        let (kind, fingerprint) = match origin {
+            // No caller can take these keys, and a redelivery is a repeat even if the code changed.
+            Origin::Reaction(_) => (b"r", 0),
+            _ => (b"k", fingerprint(&request.command)?),
+        };
+        let digest =
+            digest(&[kind, self.aggregate.as_bytes(), request.id.as_bytes(), key.as_bytes()]);
+        Ok(Some(Key { digest, fingerprint }))
+    }
+}
+
+impl<C: Serialize + Send> CommandPort<C> for Gate<C> {
+    fn send(&self, request: Request<C>) -> BoxFuture<'_, Result<Reply>> {
+        async { self.submit(request, Origin::Local).await?.await }.boxed()
+    }
+
+    fn send_batch(&self, requests: Vec<Request<C>>) -> BoxFuture<'_, Vec<Result<Reply>>> {
+        async {
+            let mut submitted = Vec::with_capacity(requests.len());
+            for request in requests {
+                submitted.push(self.submit(request, Origin::Local).await);
+            }
+            Pending::all(submitted).await
+        }
+        .boxed()
+    }
+}

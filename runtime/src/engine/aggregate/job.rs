@@ -1,0 +1,87 @@
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
+
+use crate::model::Text;
+use crate::model::error::{Error, Result};
+use crate::model::hash::Digest;
+use crate::model::recorded::Lineage;
+use crate::model::sender::Reply;
+use crate::store::record::Commit;
+
+/// An admitted command.
+pub struct Job<C> {
+    pub id: Text,
+    /// Or its handler's error. That too goes to the shard, where an earlier reply to its key wins.
+    pub command: Result<C, Box<Error>>,
+    pub key: Option<Key>,
+    pub expected_version: Option<u64>,
+    pub lineage: Option<Lineage>,
+    pub responder: Responder,
+}
+
+/// An idempotency key, and the command that came with it.
+#[derive(Clone, Copy)]
+pub struct Key {
+    pub digest: Digest,
+    pub fingerprint: u64,
+}
+
+impl Key {
+    /// The reply to a repeat, given the commit that holds the first one's receipt.
+    pub fn replay(self, first: Commit) -> Result<Reply> {
+        match &first.receipt {
+            Some(receipt) if receipt.fingerprint == self.fingerprint => reply_to(first, Vec::new()),
+            _ => Err(Error::KeyReused),
+        }
+    }
+}
+
+/// The reply that a durable commit stands for. `notes` serves if it has no receipt.
+pub fn reply_to(commit: Commit, notes: Vec<String>) -> Result<Reply> {
+    let Commit { position, version, events, receipt, .. } = commit;
+    let notes = receipt.map_or(Ok(notes), |receipt| receipt.outcome)?;
+    Ok(Reply { position, version, notes, events })
+}
+
+/// The way back to a caller. It holds the command's place until it is used or dropped.
+pub struct Responder {
+    caller: oneshot::Sender<Result<Reply>>,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Responder {
+    pub fn new(place: OwnedSemaphorePermit) -> (Self, Pending) {
+        let (caller, pending) = oneshot::channel();
+        (Self { caller, _place: place }, Pending(pending))
+    }
+
+    pub fn answer(self, outcome: Result<Reply>) {
+        let _the_caller_may_have_left = self.caller.send(outcome);
+    }
+}
+
+/// The outcome of an admitted command. Dropping it does not cancel the command.
+pub(crate) struct Pending(oneshot::Receiver<Result<Reply>>);
+
+impl Future for Pending {
+    type Output = Result<Reply>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
+        let lost =
+            |_| Err(Error::OutcomeUnknown("an actor stopped while it had the command".into()));
+        Pin::new(&mut self.0).poll(context).map(|answer| answer.unwrap_or_else(lost))
+    }
+}
+
+impl Pending {
+    /// The outcomes of commands that were submitted together.
+    pub async fn all(submitted: Vec<Result<Self>>) -> Vec<Result<Reply>> {
+        let mut outcomes = Vec::with_capacity(submitted.len());
+        for pending in submitted {
+            outcomes.push(async { pending?.await }.await);
+        }
+        outcomes
+    }
+}

@@ -1,0 +1,111 @@
+//! A command's way from its caller to the committer.
+
+mod admission;
+mod cache;
+mod gate;
+mod handler;
+mod job;
+mod load;
+mod outbox;
+mod shard;
+mod taken;
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::actor::Child;
+use super::core::Core;
+use super::directory::Directory;
+use crate::model::aggregate::Aggregate;
+use crate::model::error::{Error, Result};
+use crate::model::json;
+use crate::model::sender::Request;
+pub(super) use admission::Admission;
+pub(super) use gate::{Gate, Origin};
+pub(super) use handler::{Handle, HandlerPlan};
+pub(crate) use job::Pending;
+pub(super) use load::{Loaded, Loader, snapshot_table};
+
+/// An aggregate type in a running context, whatever its Rust types.
+pub(super) trait AnyAggregate: Send + Sync {
+    /// Its [`Gate`].
+    fn gate(&self) -> Arc<dyn Any + Send + Sync>;
+
+    /// Admits a command from outside the context, waiting no longer than `patience` for room.
+    fn submit_json<'a>(
+        &'a self,
+        request: Request<&'a [u8]>,
+        patience: Duration,
+    ) -> BoxFuture<'a, Result<Pending>>;
+
+    /// One aggregate's committed version, and its state as JSON.
+    fn state_json<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<(u64, String)>>;
+
+    fn children(&self, directory: &Directory) -> Result<Vec<Child>>;
+}
+
+pub(super) struct Hosted<A: Aggregate> {
+    aggregate: Arc<A>,
+    handler: Option<HandlerPlan<A::Command>>,
+    gate: Arc<Gate<A::Command>>,
+    loader: Loader,
+}
+
+impl<A: Aggregate> Hosted<A> {
+    pub fn new(aggregate: A, handler: Option<HandlerPlan<A::Command>>, loader: Loader) -> Self {
+        let core: Arc<Core> = loader.core.clone();
+        let gate = Arc::new(Gate::new(core, A::NAME, handler.is_some()));
+        Self { aggregate: Arc::new(aggregate), handler, gate, loader }
+    }
+}
+
+impl<A: Aggregate> AnyAggregate for Hosted<A> {
+    fn gate(&self) -> Arc<dyn Any + Send + Sync> {
+        self.gate.clone()
+    }
+
+    fn submit_json<'a>(
+        &'a self,
+        request: Request<&'a [u8]>,
+        patience: Duration,
+    ) -> BoxFuture<'a, Result<Pending>> {
+        let Request { id, command, key, expected_version } = request;
+        async move {
+            let command = json::parse(command)?;
+            if A::is_internal(&command) {
+                return Err(Error::Forbidden(
+                    "only the context itself may send this command".into(),
+                ));
+            }
+            let request = Request { id, command, key, expected_version };
+            self.gate.submit(request, Origin::Remote { patience }).await
+        }
+        .boxed()
+    }
+
+    fn state_json<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<(u64, String)>> {
+        async move {
+            let loaded = self.loader.load::<A>(id.into()).await?;
+            Ok((loaded.version, json::write(&loaded.state)?))
+        }
+        .boxed()
+    }
+
+    fn children(&self, directory: &Directory) -> Result<Vec<Child>> {
+        let shards = self.gate.shards.iter().enumerate().map(|(number, mailbox)| {
+            let (aggregate, loader) = (self.aggregate.clone(), self.loader.clone());
+            let bell = mailbox.bell.clone();
+            let make = move || shard::Shard::new(aggregate.clone(), loader.clone(), &bell);
+            Child::new(format!("shard {number} of `{}`", A::NAME), mailbox, make)
+        });
+        let mut children: Vec<_> = shards.collect();
+        if let Some(plan) = &self.handler {
+            children.extend(handler::child(&self.gate, plan(directory)?));
+        }
+        Ok(children)
+    }
+}

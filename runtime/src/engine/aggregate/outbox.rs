@@ -1,0 +1,109 @@
+//! What a shard has decided in one batch, and the replies that wait for it to be durable.
+
+use super::job::{Key, Responder, reply_to};
+use super::load::{Loader, Snapshot};
+use crate::model::error::{Error, Result};
+use crate::model::sender::Reply;
+use crate::store::record::{Commit, Record};
+
+#[derive(Default)]
+pub struct Outbox {
+    pub records: Vec<Record>,
+    pub replies: Replies,
+}
+
+#[derive(Default)]
+pub struct Replies {
+    /// One for each record, with the decision's notes unless its receipt has them.
+    logged: Vec<(Responder, Vec<String>)>,
+    /// Outcomes that leave nothing in the log, but rest on state that may not be durable yet.
+    unlogged: Vec<(Responder, Result<Reply>)>,
+    /// Repeats of commands that are themselves still on their way.
+    repeats: Vec<(Responder, Key)>,
+}
+
+impl Outbox {
+    pub fn commit(&mut self, responder: Responder, commit: Commit, notes: Vec<String>) {
+        if commit.events.is_empty() && commit.receipt.is_none() {
+            self.replies.unlogged.push((responder, reply_to(commit, notes)));
+        } else {
+            self.records.push(Record::Commit(commit));
+            self.replies.logged.push((responder, notes));
+        }
+    }
+
+    pub fn refuse(&mut self, responder: Responder, error: Error) {
+        self.replies.unlogged.push((responder, Err(error)));
+    }
+
+    pub fn repeat(&mut self, responder: Responder, key: Key) {
+        self.replies.repeats.push((responder, key));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let Replies { logged, unlogged, repeats } = &self.replies;
+        logged.is_empty() && unlogged.is_empty() && repeats.is_empty()
+    }
+}
+
+impl Replies {
+    pub fn send(self, records: Vec<Record>, loader: &Loader) {
+        let commits = records.into_iter().filter_map(Record::into_commit);
+        for ((responder, notes), commit) in self.logged.into_iter().zip(commits) {
+            responder.answer(reply_to(commit, notes));
+        }
+        for (responder, outcome) in self.unlogged {
+            responder.answer(
+                outcome.map(|reply| Reply { position: loader.core.head().position, ..reply }),
+            );
+        }
+        for (responder, key) in self.repeats {
+            let missing =
+                || Error::OutcomeUnknown("the first reply to this key is not stored".into());
+            let first = loader.core.log.receipts(&[key.digest]);
+            let first = first.and_then(|mut found| found.pop().flatten().ok_or_else(missing));
+            responder.answer(first.and_then(|first| key.replay(first)));
+        }
+    }
+
+    pub fn fail(self, error: &Error) {
+        let logged = self.logged.into_iter().map(|waiting| waiting.0);
+        let unlogged = self.unlogged.into_iter().map(|waiting| waiting.0);
+        let repeats = self.repeats.into_iter().map(|waiting| waiting.0);
+        logged
+            .chain(unlogged)
+            .chain(repeats)
+            .for_each(|responder| responder.answer(Err(error.clone())));
+    }
+}
+
+/// Snapshots gather here, so that few commits pay for a write to their table.
+#[derive(Default)]
+pub struct Snapshots {
+    taken: Vec<Snapshot>,
+    events: u64,
+    bytes: usize,
+}
+
+impl Snapshots {
+    pub fn push(&mut self, snapshot: Snapshot) {
+        self.events += snapshot.events;
+        self.bytes += snapshot.value.len();
+        self.taken.push(snapshot);
+    }
+
+    pub fn take_if_due(&mut self, snapshot_every: u64) -> Option<Self> {
+        let due =
+            self.events >= snapshot_every * 16 || self.taken.len() >= 16 || self.bytes >= 256 << 10;
+        due.then(|| std::mem::take(self))
+    }
+
+    /// Call it only once the events that they cover are durable.
+    pub async fn save(self, loader: Loader) {
+        let changes = self.taken.into_iter().map(|taken| (taken.key, Some(taken.value))).collect();
+        let save = move || loader.snapshots.write(changes, self.events);
+        if let Err(error) = loader.core.threads.run(save).await {
+            tracing::warn!("snapshots were not saved: {error}");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Group commit: whatever arrives during one sync goes into the next.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use super::actor::{Child, Mailbox, Worker};
+use super::core::Core;
+use crate::model::error::{Error, Result};
+use crate::store::record::Record;
+
+/// Records that are committed together, and what to do afterwards.
+pub(super) struct Submission {
+    pub records: Vec<Record>,
+    /// The epoch of the state that they were decided on, if any.
+    pub epoch: Option<u64>,
+    /// Gets the records back with their positions, once they and all before them are durable.
+    pub done: Box<dyn FnOnce(Result<Vec<Record>>) + Send>,
+}
+
+#[derive(Default)]
+pub(super) struct Committer {
+    pub mailbox: Mailbox<Submission>,
+    /// Rises whenever a group may have been lost, which voids all state that ran ahead.
+    epoch: AtomicU64,
+    started: AtomicBool,
+    /// Held for the length of a write, even if the actor that began it dies.
+    writing: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl Committer {
+    pub fn epoch(&self) -> u64 {
+        self.epoch.load(Ordering::Acquire)
+    }
+
+    /// Makes `records` durable.
+    pub async fn write(&self, records: Vec<Record>) -> Result {
+        let submission = |answer: tokio::sync::oneshot::Sender<_>| Submission {
+            records,
+            epoch: None,
+            done: Box::new(|written| _ = answer.send(written.map(drop))),
+        };
+        self.mailbox.ask(submission).await
+    }
+
+    /// Waits until everything submitted so far has been committed or refused.
+    pub async fn barrier(&self) {
+        let _either_way = self.write(Vec::new()).await;
+    }
+
+    pub fn child(core: &Arc<Core>) -> Child {
+        let shared = core.clone();
+        Child::new("the committer", &core.committer.mailbox, move || Writer(shared.clone()))
+    }
+}
+
+struct Writer(Arc<Core>);
+
+impl Worker for Writer {
+    type Message = Submission;
+
+    async fn start(&mut self) -> Result {
+        let committer = &self.0.committer;
+        let _no_write_under_way = committer.writing.lock().await;
+        // The first start voids nothing, and shards may be deciding already.
+        if committer.started.swap(true, Ordering::AcqRel) {
+            committer.epoch.fetch_add(1, Ordering::AcqRel);
+        }
+        Ok(())
+    }
+
+    async fn handle(&mut self, submissions: Vec<Submission>) -> Result {
+        let committer = &self.0.committer;
+        let (mut group, mut callbacks) = (Vec::new(), Vec::new());
+        for Submission { records, epoch, done } in submissions {
+            if epoch.is_some_and(|epoch| epoch != committer.epoch()) {
+                let cause = "the command was decided on a write that failed; send it again";
+                done(Err(Error::Unavailable(cause.into())));
+            } else {
+                group.push(records);
+                callbacks.push(done);
+            }
+        }
+        if group.iter().any(|records| !records.is_empty()) {
+            let writing = committer.writing.clone().lock_owned().await;
+            let written = self.0.store(move |log| {
+                let _writing = writing;
+                log.append(&mut group).map(|()| group)
+            });
+            group = match written.await {
+                Ok(group) => group,
+                Err(error) => {
+                    tracing::error!("a commit failed: {error}");
+                    committer.epoch.fetch_add(1, Ordering::AcqRel);
+                    callbacks.into_iter().for_each(|done| done(Err(error.clone())));
+                    return Ok(());
+                }
+            };
+        }
+        callbacks.into_iter().zip(group).for_each(|(done, records)| done(Ok(records)));
+        Ok(())
+    }
+}

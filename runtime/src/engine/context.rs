@@ -1,0 +1,301 @@
+//! The description of a context: its name and its blocks.
+
+use std::any::TypeId;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+
+use super::aggregate::{AnyAggregate, Handle, HandlerPlan, Hosted, Loader};
+use super::directory::Directory;
+use super::process::Run;
+use super::projection::ViewPlan;
+use super::reaction::{Effect, React, Workflow};
+use super::settings::Settings;
+use super::source::{EventType, Source, Sources};
+use super::status::SubscriberKind;
+use super::verify::{CheckSnapshot, check_snapshot};
+use crate::model::aggregate::{Aggregate, EventOf, Target};
+use crate::model::commands::Commands;
+use crate::model::effect::Call;
+use crate::model::error::{Error, Failure, Result};
+use crate::model::event::{Contract, Envelope, Event, types_of};
+use crate::model::needs::Needs;
+use crate::model::process::{Interval, Tick};
+use crate::model::publisher::Published;
+use crate::model::rows::Rows;
+use crate::model::view::View;
+
+/// A bounded context, block by block. Nothing runs until [`start`](Self::start), which also
+/// reports any mistake in the wiring.
+///
+/// Names are 1 to 64 letters, digits, `-` and `_`. The store knows each block by its name.
+#[must_use]
+pub struct Context {
+    pub(crate) name: &'static str,
+    pub(crate) settings: Settings,
+    pub(super) sources: Sources,
+    pub(super) aggregates: Vec<AggregatePlan>,
+    pub(super) views: Vec<ViewPlan>,
+    pub(super) reactions: Vec<ReactionPlan>,
+    pub(super) processes: Vec<ProcessPlan>,
+    names: BTreeSet<(&'static str, &'static str)>,
+    pub(super) mistakes: Vec<Error>,
+}
+
+type Wire<T> = Box<dyn FnOnce(&Directory) -> Result<T> + Send>;
+
+pub(super) struct AggregatePlan {
+    pub name: &'static str,
+    pub host: Box<dyn FnOnce(Loader) -> Box<dyn AnyAggregate> + Send>,
+    pub check_snapshot: CheckSnapshot,
+}
+
+pub(super) struct ReactionPlan {
+    pub name: &'static str,
+    pub kind: SubscriberKind,
+    pub event: EventType,
+    pub takes_history: bool,
+    pub wire: Wire<Box<dyn React>>,
+}
+
+pub(super) struct ProcessPlan {
+    pub name: &'static str,
+    pub interval: Duration,
+    pub wire: Wire<Run>,
+}
+
+impl Context {
+    /// A context with no blocks yet.
+    pub fn new(name: &'static str) -> Self {
+        let (settings, sources, aggregates, views, reactions, processes, names, mistakes) =
+            Default::default();
+        let mut context = Self {
+            name,
+            settings,
+            sources,
+            aggregates,
+            views,
+            reactions,
+            processes,
+            names,
+            mistakes,
+        };
+        context.take_name("context", name);
+        context
+    }
+
+    /// Replaces the default settings.
+    pub fn settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Adds an aggregate type.
+    pub fn aggregate<A: Aggregate>(self, aggregate: A) -> Self {
+        self.host(aggregate, None)
+    }
+
+    /// Adds an aggregate type whose commands first go through `handler`.
+    ///
+    /// The handler gets the aggregate's id, the command and its [`Needs`], and gives the command
+    /// to decide on. If it fails with a [`Rejection`](crate::Rejection), that is the outcome.
+    /// It runs off the shard, and holds up only later commands for the same aggregate.
+    pub fn aggregate_with_handler<A: Aggregate, N: Needs, Fut>(
+        self,
+        aggregate: A,
+        handler: impl Fn(String, A::Command, N) -> Fut + Send + Sync + 'static,
+    ) -> Self
+    where
+        Fut: Future<Output = Result<A::Command, Failure>> + Send + 'static,
+    {
+        let handler = Arc::new(handler);
+        let plan = move |directory: &Directory| -> Result<Handle<A::Command>> {
+            let (needs, handler) = (N::resolve(directory)?, handler.clone());
+            Ok(Arc::new(move |id, command| handler(id, command, needs.clone()).boxed()))
+        };
+        self.host(aggregate, Some(Box::new(plan)))
+    }
+
+    /// Lets workflows, effects and projections read the contract `E`. If it is another context's,
+    /// its events are copied from there once that context is connected.
+    pub fn subscribe<E: Contract>(mut self) -> Self {
+        let context = Some(E::CONTEXT).filter(|context| *context != self.name);
+        self.add_source::<E>(context, E::AGGREGATE, true);
+        self
+    }
+
+    /// Lets processes publish `E` through a [`Publisher`](crate::Publisher).
+    pub fn publishes<E: Contract>(mut self) -> Self {
+        if E::CONTEXT != self.name {
+            let event = EventType::of::<E>().name;
+            self.mistake(format!(
+                "`{event}` belongs to `{}`, so `{}` cannot publish it",
+                E::CONTEXT,
+                self.name
+            ));
+        }
+        self.aggregate(Published::<E>::default())
+    }
+
+    /// Adds a function that keeps the view `V` from events `E`. A view may have several, for
+    /// different aggregates and contexts; they see their events in the order of the log.
+    pub fn projection<E: Event, V: View>(
+        mut self,
+        project: impl Fn(&Envelope<E>, &mut Rows<V>) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        let known = self.views.iter().position(|view| view.row == TypeId::of::<V>());
+        let number = known.unwrap_or_else(|| {
+            self.take_name("view", V::NAME);
+            let mut indexes = BTreeSet::new();
+            if let Some(bad) =
+                V::INDEXES.iter().find(|i| !is_a_name(i.name) || !indexes.insert(i.name))
+            {
+                self.mistake(format!("the view `{}` cannot have an index {:?}", V::NAME, bad.name));
+            }
+            self.views.push(ViewPlan::new::<V>());
+            self.views.len() - 1
+        });
+        self.views[number].add(project);
+        self
+    }
+
+    /// Adds a workflow: a pure function from an event to commands.
+    pub fn workflow<E: Event, A: Target>(
+        self,
+        name: &'static str,
+        answer: impl Fn(&Envelope<E>) -> Commands<A> + Send + Sync + 'static,
+    ) -> Self {
+        let wire: Wire<Box<dyn React>> =
+            Box::new(move |directory| Ok(Box::new(Workflow::new(name, answer, directory)?)));
+        self.react::<E>(name, SubscriberKind::Workflow, wire)
+    }
+
+    /// Adds an effect: a function that acts on the world through `service` when an event is
+    /// committed, and answers with commands.
+    ///
+    /// A failure is retried with back-off, and then becomes a dead letter. To have an outage
+    /// waited out for as long as it lasts, fail with [`Error::Unavailable`].
+    pub fn effect<S, E: Event, N: Needs, A: Target, Fut>(
+        self,
+        name: &'static str,
+        service: S,
+        act: impl Fn(S, Call<E, N>) -> Fut + Send + Sync + 'static,
+    ) -> Self
+    where
+        S: Clone + Send + Sync + 'static,
+        Fut: Future<Output = Result<Commands<A>, Failure>> + Send + 'static,
+    {
+        let wire: Wire<Box<dyn React>> = Box::new(move |directory| {
+            let needs = N::resolve(directory)?;
+            let act = move |event, key| {
+                act(service.clone(), Call { event, key, needs: needs.clone() }).boxed()
+            };
+            Ok(Box::new(Effect::new(name, Box::new(act), directory)?))
+        });
+        self.react::<E>(name, SubscriberKind::Effect, wire)
+    }
+
+    /// Makes the workflow or effect that was added last start from the first event, even in a
+    /// store that has some. Without this, one that is new to a store starts at its head.
+    pub fn with_history(mut self) -> Self {
+        match self.reactions.last_mut() {
+            Some(reaction) => reaction.takes_history = true,
+            None => self.mistake("`with_history` must follow a workflow or an effect".into()),
+        }
+        self
+    }
+
+    /// Adds a process: a function that runs at start-up and then on a timer, with its [`Needs`].
+    pub fn process<N: Needs, Fut>(
+        mut self,
+        name: &'static str,
+        interval: impl Into<Interval>,
+        run: impl Fn(Tick, N) -> Fut + Send + Sync + 'static,
+    ) -> Self
+    where
+        Fut: Future<Output = Result<(), Failure>> + Send + 'static,
+    {
+        self.take_name("process", name);
+        let wire: Wire<Run> = Box::new(move |directory| {
+            let needs = N::resolve(directory)?;
+            Ok(Arc::new(move |tick| run(tick, needs.clone()).boxed()))
+        });
+        match interval.into().0 {
+            Ok(interval) => self.processes.push(ProcessPlan { name, interval, wire }),
+            Err(cause) => self.mistake(format!("the process `{name}`: {cause}")),
+        }
+        self
+    }
+
+    fn host<A: Aggregate>(
+        mut self,
+        aggregate: A,
+        handler: Option<HandlerPlan<A::Command>>,
+    ) -> Self {
+        self.take_name("aggregate", A::NAME);
+        self.add_source::<EventOf<A>>(None, A::NAME, false);
+        self.aggregates.push(AggregatePlan {
+            name: A::NAME,
+            host: Box::new(|loader| Box::new(Hosted::new(aggregate, handler, loader))),
+            check_snapshot: check_snapshot::<A::State>,
+        });
+        self
+    }
+
+    fn react<E: Event>(
+        mut self,
+        name: &'static str,
+        kind: SubscriberKind,
+        wire: Wire<Box<dyn React>>,
+    ) -> Self {
+        self.take_name("workflow or effect", name);
+        self.reactions.push(ReactionPlan {
+            name,
+            kind,
+            event: EventType::of::<E>(),
+            takes_history: false,
+            wire,
+        });
+        self
+    }
+
+    fn add_source<E: Event>(
+        &mut self,
+        context: Option<&'static str>,
+        aggregate: &'static str,
+        is_contract: bool,
+    ) {
+        match types_of::<E>() {
+            Ok(types) => {
+                self.sources.0.push(Source {
+                    event: EventType::of::<E>(),
+                    context,
+                    aggregate,
+                    types,
+                    is_contract,
+                });
+            }
+            Err(mistake) => self.mistakes.push(mistake),
+        }
+    }
+
+    fn take_name(&mut self, kind: &'static str, name: &'static str) {
+        if !is_a_name(name) {
+            self.mistake(format!(
+                "the {kind} {name:?} needs a name of 1 to 64 letters, digits, `-` and `_`"
+            ));
+        } else if !self.names.insert((kind, name)) {
+            self.mistake(format!("more than one {kind} is named `{name}`"));
+        }
+    }
+
+    fn mistake(&mut self, message: String) {
+        self.mistakes.push(Error::Setup(message));
+    }
+}
+
+fn is_a_name(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+    (1..=64).contains(&name.len()) && name.bytes().all(allowed)
+}

@@ -1,0 +1,29 @@
+//! The actors and their supervision.
+//!
+//! A command goes through `aggregate/gate.rs`, `aggregate/handler.rs` if there is one,
+//! `aggregate/shard.rs` and `committer.rs`. Its events are then pulled by `projection.rs`,
+//! `reaction/` and, through `feed.rs`, by other contexts' `upstream.rs`.
+
+mod actor;
+mod aggregate;
+mod clock;
+mod committer;
+pub(crate) mod context;
+mod core;
+mod directory;
+pub(crate) mod feed;
+mod offline;
+mod process;
+mod projection;
+pub(crate) mod reaction;
+pub(crate) mod runtime;
+pub(crate) mod settings;
+mod source;
+mod start;
+pub(crate) mod status;
+mod upstream;
+pub(crate) mod verify;
+mod view;
+
+#[cfg(feature = "http")]
+pub(crate) use aggregate::Pending;

@@ -1,0 +1,94 @@
+//! Sends a reaction's commands, each keyed by the event, the reaction and its own number.
+
+use std::sync::Arc;
+
+use crate::engine::aggregate::{Gate, Origin, Pending};
+use crate::engine::directory::Directory;
+use crate::model::Text;
+use crate::model::aggregate::Target;
+use crate::model::commands::Step;
+use crate::model::error::{Error, Result};
+use crate::model::limits::CAUSE_DEPTH;
+use crate::model::recorded::Recorded;
+use crate::model::sender::Request;
+
+pub struct Courier<A: Target> {
+    pub reaction: &'static str,
+    /// `None` if it sends to nobody.
+    gate: Option<Arc<Gate<A::Command>>>,
+}
+
+impl<A: Target> Courier<A> {
+    pub fn new(reaction: &'static str, directory: &Directory) -> Result<Self> {
+        let gate = (!A::AGGREGATE.is_empty()).then(|| directory.gate::<A>()).transpose()?;
+        Ok(Self { reaction, gate })
+    }
+
+    pub async fn deliver(&self, event: &Recorded, steps: Vec<Step<A::Command>>) -> Result {
+        if !steps.is_empty() && event.depth() >= CAUSE_DEPTH {
+            return Err(Error::failed(format!(
+                "an endless cycle: `{}` answers `{}` of `{}` with a command for `{}`, {} steps \
+                 after the event {} began the chain",
+                self.reaction,
+                event.kind(),
+                event.aggregate(),
+                A::AGGREGATE,
+                event.depth(),
+                event.correlation()
+            )));
+        }
+        // Steps go out together until one is for an aggregate that has one under way, so that a
+        // step that fails is never overtaken.
+        let (mut under_way, mut ids) = (Vec::new(), foldhash::HashSet::default());
+        for (number, Step { id, command, if_rejected }) in steps.into_iter().enumerate() {
+            if !ids.insert(id.clone()) {
+                self.finish(event, std::mem::take(&mut under_way)).await?;
+                ids = [id.clone()].into_iter().collect();
+            }
+            let pending = self.submit(event, &number.to_string(), id, command).await;
+            under_way.push(UnderWay { number, pending, if_rejected });
+        }
+        self.finish(event, under_way).await
+    }
+
+    async fn finish(&self, event: &Recorded, steps: Vec<UnderWay<A::Command>>) -> Result {
+        for UnderWay { number, pending, if_rejected } in steps {
+            let mut outcome = async { pending?.await }.await;
+            // An id that no aggregate can have is as final as a rejection.
+            if let (Err(Error::Rejected(_) | Error::Invalid { .. }), Some((id, command))) =
+                (&outcome, if_rejected)
+            {
+                let pending = self.submit(event, &format!("{number}c"), id, command).await;
+                outcome = async { pending?.await }.await;
+                if let Err(Error::Rejected(rejection)) = &outcome {
+                    tracing::warn!(reaction = self.reaction, cause = %event.event_id, "a compensation was rejected: {rejection}");
+                }
+            }
+            match outcome {
+                Err(Error::Rejected(rejection)) => {
+                    tracing::info!(reaction = self.reaction, cause = %event.event_id, "a command was rejected: {rejection}");
+                }
+                other => _ = other?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn submit(
+        &self,
+        event: &Recorded,
+        step: &str,
+        id: Text,
+        command: A::Command,
+    ) -> Result<Pending> {
+        let gate = self.gate.as_ref().ok_or_else(|| Error::failed("there is nobody to send to"))?;
+        let key = format!("{}/{}/{step}", event.event_id, self.reaction);
+        gate.submit(Request::new(id, command).key(key), Origin::Reaction(event.descent())).await
+    }
+}
+
+struct UnderWay<C> {
+    number: usize,
+    pending: Result<Pending>,
+    if_rejected: Option<(Text, C)>,
+}

@@ -1,0 +1,66 @@
+//! Workflows and effects. Both answer events with commands: in order within a stream, at once
+//! across streams, with retries and then dead letters.
+
+mod attempt;
+mod deliver;
+mod effect;
+mod lanes;
+pub(crate) mod letters;
+mod subscriber;
+mod workflow;
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+
+use super::actor::{Child, Mailbox};
+use super::core::Core;
+use super::source::Sources;
+use super::status::Gauge;
+use crate::model::error::Result;
+use crate::model::recorded::Recorded;
+pub(super) use effect::Effect;
+pub(super) use subscriber::{Order, Verdict};
+pub(super) use workflow::Workflow;
+
+/// The part in which a workflow and an effect differ.
+pub(super) trait React: Send + Sync {
+    /// `false` only if it is certain that reacting to `event` would do nothing.
+    fn has_work(&self, event: &Recorded) -> bool;
+
+    /// Reacts, and delivers the commands. Doing so again has no further effect on the context.
+    fn react<'a>(&'a self, event: &'a Recorded) -> BoxFuture<'a, Result>;
+}
+
+pub(super) struct Reaction {
+    pub core: Arc<Core>,
+    pub react: Box<dyn React>,
+    pub sources: Sources,
+    pub gauge: Arc<Gauge>,
+    pub mailbox: Mailbox<Order>,
+}
+
+impl Reaction {
+    pub fn child(self: &Arc<Self>) -> Child {
+        let reaction = self.clone();
+        let make = move || subscriber::Subscriber::new(reaction.clone());
+        self.gauge.watch_over(Child::new(self.gauge.title(), &self.mailbox, make))
+    }
+}
+
+/// A reaction's registration and progress, as the log keeps them.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    /// Every event up to here is finished with, or held for a dead letter.
+    pub offset: u64,
+    /// When it was added, in microseconds, unless it takes history. Other contexts' events from
+    /// before then are history too, even if they are copied later.
+    pub since: Option<i64>,
+}
+
+impl Progress {
+    pub fn key(reaction: &str) -> String {
+        format!("progress/{reaction}")
+    }
+}

@@ -1,0 +1,42 @@
+use std::marker::PhantomData;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::React;
+use super::deliver::Courier;
+use crate::engine::directory::Directory;
+use crate::model::aggregate::Target;
+use crate::model::commands::Commands;
+use crate::model::error::{Result, guarded};
+use crate::model::event::{Envelope, Event};
+use crate::model::recorded::Recorded;
+
+pub struct Workflow<E, A: Target, F> {
+    answer: F,
+    courier: Courier<A>,
+    event: PhantomData<E>,
+}
+
+impl<E: Event, A: Target, F: Fn(&Envelope<E>) -> Commands<A>> Workflow<E, A, F> {
+    pub fn new(name: &'static str, answer: F, directory: &Directory) -> Result<Self> {
+        Ok(Self { answer, courier: Courier::new(name, directory)?, event: PhantomData })
+    }
+
+    fn commands(&self, event: &Recorded) -> Result<Commands<A>> {
+        guarded(|| event.open().map(|event| (self.answer)(&event))).flatten()
+    }
+}
+
+impl<E: Event, A: Target, F> React for Workflow<E, A, F>
+where
+    F: Fn(&Envelope<E>) -> Commands<A> + Send + Sync,
+{
+    fn has_work(&self, event: &Recorded) -> bool {
+        !self.commands(event).is_ok_and(|commands| commands.0.is_empty())
+    }
+
+    fn react<'a>(&'a self, event: &'a Recorded) -> BoxFuture<'a, Result> {
+        async { self.courier.deliver(event, self.commands(event)?.0).await }.boxed()
+    }
+}

@@ -1,0 +1,148 @@
+//! A running context, for those who embed it.
+
+mod operate;
+mod read;
+mod settle;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::task::JoinSet;
+
+use super::actor::{Mailbox, Supervisor};
+use super::aggregate::Pending;
+use super::core::Core;
+use super::directory::{Directory, named};
+use super::feed::Feed;
+use super::process::TickNow;
+use super::reaction::Reaction;
+use super::status::Gauge;
+use super::upstream::Upstream;
+use crate::model::aggregate::Target;
+use crate::model::error::{Error, Result};
+use crate::model::needs::Host;
+use crate::model::reader::Reader;
+use crate::model::sender::{Reply, Request, Sender};
+use crate::model::view::View;
+
+/// How long admitted commands get to finish at shutdown.
+const DRAIN: Duration = Duration::from_secs(10);
+
+/// A running context. Clones share it.
+///
+/// End it with [`shutdown`](Self::shutdown). Dropping the last clone ends it as a crash would:
+/// nothing acknowledged is lost, but the next start has more to do.
+#[derive(Clone)]
+pub struct Runtime(pub(super) Arc<Running>);
+
+pub(super) struct Running {
+    pub core: Arc<Core>,
+    pub directory: Directory,
+    pub gauges: Vec<Arc<Gauge>>,
+    pub reactions: BTreeMap<&'static str, Arc<Reaction>>,
+    pub upstreams: BTreeMap<&'static str, Arc<Upstream>>,
+    /// Locked while the test clock moves.
+    pub processes: tokio::sync::Mutex<Vec<Scheduled>>,
+    pub subscribers: Supervisor,
+    pub writers: Supervisor,
+    pub _herald: JoinSet<()>,
+}
+
+pub(super) struct Scheduled {
+    pub mailbox: Mailbox<TickNow>,
+    pub interval: Duration,
+    /// By the test clock.
+    pub last_tick: Option<Timestamp>,
+}
+
+impl Runtime {
+    /// The context's name.
+    pub fn name(&self) -> &'static str {
+        self.0.core.name
+    }
+
+    /// The time on the context's clock.
+    pub fn now(&self) -> Timestamp {
+        self.0.core.clock.now()
+    }
+
+    /// Sends one command, and waits until its outcome is durable. For keys, expected versions and
+    /// batches, get a [`Sender`] with [`Host::sender`].
+    pub async fn send<A: Target>(&self, id: impl AsRef<str>, command: A::Command) -> Result<Reply> {
+        self.sender::<A>()?.send(id, command).await
+    }
+
+    /// Subscribes to `upstream`, another context in this process. Call it again if that one
+    /// is started anew.
+    pub fn connect(&self, upstream: &Runtime) -> Result {
+        self.connect_feed(upstream.name(), upstream.feed())
+    }
+
+    /// Stops the subscribers, answers every admitted command, refuses the rest, and closes the store.
+    pub async fn shutdown(&self) -> Result {
+        let Running { core, subscribers, writers, .. } = &*self.0;
+        core.stopping.send_replace(true);
+        subscribers.stop().await;
+        core.admission.close();
+        let _the_rest_hear_outcome_unknown =
+            tokio::time::timeout(DRAIN, core.admission.drained()).await;
+        writers.stop().await;
+        core.store(|log| log.close(true)).await
+    }
+
+    /// Stops at once and saves nothing, as a crash would. For tests.
+    pub async fn abort(&self) {
+        let Running { core, subscribers, writers, .. } = &*self.0;
+        writers.kill().await;
+        subscribers.kill().await;
+        let _nothing_to_save = core.store(|log| log.close(false)).await;
+        core.stopping.send_replace(true);
+        core.admission.close();
+    }
+
+    /// Waits until the store can no longer work, as after a failed sync, and tells why. The
+    /// context then refuses commands until it is started again.
+    pub async fn halted(&self) -> Error {
+        let mut halted = self.0.core.log.halted();
+        let cause = halted.wait_for(Option::is_some).await.ok().and_then(|cause| cause.clone());
+        cause.unwrap_or_else(Error::shutting_down)
+    }
+
+    pub(crate) fn feed(&self) -> Arc<dyn Feed> {
+        self.0.core.clone()
+    }
+
+    pub(crate) fn connect_feed(&self, context: &str, feed: Arc<dyn Feed>) -> Result {
+        named(&self.0.upstreams, "upstream", context).map(|upstream| upstream.connect(feed))
+    }
+
+    /// Admits a command that came as JSON from outside.
+    pub(crate) async fn submit_json(
+        &self,
+        aggregate: &str,
+        request: Request<&[u8]>,
+        patience: Duration,
+    ) -> Result<Pending> {
+        self.0.directory.aggregate(aggregate)?.submit_json(request, patience).await
+    }
+}
+
+impl Host for Runtime {
+    fn sender<A: Target>(&self) -> Result<Sender<A>> {
+        self.0.directory.sender()
+    }
+
+    fn reader<V: View>(&self) -> Result<Reader<V>> {
+        self.0.directory.reader()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.core.stopping.send_replace(true);
+        self.core.admission.close();
+        let _nothing_to_save = self.core.log.close(false);
+    }
+}

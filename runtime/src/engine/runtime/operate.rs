@@ -1,0 +1,88 @@
+//! What an operator asks of a running context.
+
+use futures_util::{Stream, stream};
+
+use super::Runtime;
+use crate::engine::directory::named;
+use crate::engine::reaction::letters::{self, DeadLetter};
+use crate::engine::reaction::{Order, Verdict};
+use crate::engine::status::Status;
+use crate::engine::upstream::Message;
+use crate::model::error::{Error, Result};
+use crate::model::limits::check_page;
+use crate::store::backup::Chunks;
+
+impl Runtime {
+    /// The log's head, and how each subscriber is doing.
+    pub fn status(&self) -> Status {
+        let (core, gauges) = (&self.0.core, &self.0.gauges);
+        let head = core.head();
+        Status {
+            context: core.name.into(),
+            head: head.position,
+            test_clock: core.clock.test_time(),
+            subscribers: gauges.iter().map(|gauge| gauge.describe(core, head)).collect(),
+            dead_letters: gauges.iter().map(|gauge| gauge.reading.borrow().dead_letters).sum(),
+        }
+    }
+
+    /// Succeeds unless the context is shutting down, its store has halted, or a subscriber has
+    /// stopped.
+    pub fn readiness(&self) -> Result {
+        if *self.0.core.stopping.borrow() {
+            return Err(Error::shutting_down());
+        }
+        self.0.core.log.halted().borrow().clone().map_or(Ok(()), Err)?;
+        self.0.gauges.iter().try_for_each(|gauge| match gauge.reading.borrow().stopped() {
+            Some(cause) => {
+                Err(Error::Unavailable(format!("{} has stopped: {cause}", gauge.title())))
+            }
+            None => Ok(()),
+        })
+    }
+
+    /// Up to `limit` dead letters, after the one whose id is `after`; none only at the end.
+    pub async fn dead_letters(&self, after: Option<&str>, limit: usize) -> Result<Vec<DeadLetter>> {
+        check_page(limit)?;
+        let after = after.map(letters::parse_id).transpose()?;
+        letters::list(&self.0.core, |id| Some(id) > after, limit).await
+    }
+
+    /// One dead letter.
+    pub async fn dead_letter(&self, id: &str) -> Result<DeadLetter> {
+        let wanted = letters::parse_id(id)?;
+        let found = letters::list(&self.0.core, |id| id == wanted, 1).await?.pop();
+        found.ok_or_else(|| letters::unknown(id))
+    }
+
+    /// Tries a dead letter again, and then the events that wait behind it, in order.
+    pub async fn redrive(&self, id: &str) -> Result {
+        self.order(id, Verdict::Redrive).await
+    }
+
+    /// Gives up on a dead letter for good, and goes on with the events behind it. The log keeps
+    /// a record of that.
+    pub async fn discard(&self, id: &str) -> Result {
+        self.order(id, Verdict::Discard).await
+    }
+
+    /// Accepts the history that `upstream` has now, after it was restored or replaced. Its events
+    /// that are new to this context are copied; none is copied twice, and none is taken back.
+    pub async fn rejoin(&self, upstream: &str) -> Result {
+        named(&self.0.upstreams, "upstream", upstream)?.mailbox.ask(Message::Rejoin).await
+    }
+
+    /// The bytes of a backup of all that is committed now. The context goes on serving.
+    pub fn backup(&self) -> impl Stream<Item = Result<Vec<u8>>> + Send + Unpin + use<> {
+        let (core, threads) = (&self.0.core, self.0.core.threads);
+        Box::pin(stream::unfold(Chunks::new(core.name, core.log.dump()), move |mut chunks| {
+            threads.run(move || chunks.next().map(|chunk| (chunk, chunks)))
+        }))
+    }
+
+    async fn order(&self, id: &str, verdict: Verdict) -> Result {
+        let (name, offset) = letters::parse_id(id)?;
+        let reaction = named(&self.0.reactions, "workflow or effect", name)?;
+        reaction.mailbox.ask(|answer| Order { offset, verdict, answer }).await
+    }
+}

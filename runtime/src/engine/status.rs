@@ -1,0 +1,186 @@
+//! How far each subscriber has come, and what troubles it.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::actor::Child;
+use super::core::Core;
+use crate::store::record::Head;
+
+/// A context at a glance.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// The context's name.
+    pub context: String,
+    /// The position of its last event.
+    pub head: u64,
+    /// The time on its test clock, if it has one.
+    pub test_clock: Option<Timestamp>,
+    /// Its projections, workflows, effects, processes and upstreams.
+    pub subscribers: Vec<Subscriber>,
+    /// How many events are parked as dead letters.
+    pub dead_letters: u64,
+}
+
+/// One of the actors that follow the log or the clock.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Subscriber {
+    /// Its name.
+    pub name: String,
+    /// What it is.
+    pub kind: SubscriberKind,
+    /// The events that it knows of and has not finished with. For a process, 1 during a tick.
+    pub lag: u64,
+    /// How it is doing.
+    pub state: SubscriberState,
+    /// Its last error, while that lasts.
+    pub error: Option<String>,
+}
+
+/// What a [`Subscriber`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SubscriberKind {
+    /// Keeps a view.
+    Projection,
+    /// Turns events into commands.
+    Workflow,
+    /// Acts on the world.
+    Effect,
+    /// Runs on a timer.
+    Process,
+    /// Copies another context's events.
+    Upstream,
+}
+
+/// How a [`Subscriber`] is doing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SubscriberState {
+    /// It has nothing left to do.
+    Live,
+    /// It has work, and is getting through it.
+    Working,
+    /// Something failed, and it will try again.
+    Retrying,
+    /// It has work, and has made no progress for `stalled_after`.
+    Stalled,
+    /// It cannot go on until a person acts.
+    Stopped,
+}
+
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                self.serialize(out)
+            }
+        }
+    )*};
+}
+
+display_as_serialized!(SubscriberKind, SubscriberState);
+
+/// Where a subscriber reports.
+pub(super) struct Gauge {
+    pub name: &'static str,
+    pub kind: SubscriberKind,
+    pub reading: watch::Sender<Reading>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Reading {
+    /// How much of the log it has finished with, if it follows the log.
+    pub done: Option<Head>,
+    /// Work that it has besides.
+    pub backlog: u64,
+    pub dead_letters: u64,
+    /// `Retrying` or `Stopped`, and why.
+    pub trouble: Option<(SubscriberState, String)>,
+    /// Since when it has had work and made no progress.
+    pub waiting_since: Option<Instant>,
+}
+
+impl Reading {
+    pub fn lag(&self, head: Head) -> u64 {
+        self.done.map_or(0, |done| head.offset.saturating_sub(done.offset)) + self.backlog
+    }
+
+    pub fn stopped(&self) -> Option<&str> {
+        match &self.trouble {
+            Some((SubscriberState::Stopped, cause)) => Some(cause),
+            _ => None,
+        }
+    }
+}
+
+impl Gauge {
+    pub fn new(name: &'static str, kind: SubscriberKind, done: Option<Head>) -> Arc<Self> {
+        Arc::new(Self {
+            name,
+            kind,
+            reading: watch::Sender::new(Reading { done, ..Reading::default() }),
+        })
+    }
+
+    /// Shows the death of `child` as this subscriber's stop.
+    pub fn watch_over(self: &Arc<Self>, child: Child) -> Child {
+        let gauge = self.clone();
+        child.on_death(move |cause| gauge.trouble(SubscriberState::Stopped, cause))
+    }
+
+    pub fn title(&self) -> String {
+        format!("the {} `{}`", self.kind, self.name)
+    }
+
+    /// Starts the stall clock, unless it is running.
+    pub fn has_work(&self) {
+        self.reading.send_if_modified(|reading| {
+            reading.waiting_since.get_or_insert_with(Instant::now);
+            false
+        });
+    }
+
+    pub fn trouble(&self, state: SubscriberState, cause: impl ToString) {
+        self.reading.send_modify(|reading| reading.trouble = Some((state, cause.to_string())));
+    }
+
+    /// Reports where it is, and that nothing troubles it unless `change` says so.
+    pub fn report(&self, head: Head, change: impl FnOnce(&mut Reading)) {
+        self.reading.send_modify(|reading| {
+            let before = (reading.done, reading.backlog);
+            reading.trouble = None;
+            change(reading);
+            if reading.lag(head) == 0 {
+                reading.waiting_since = None;
+            } else if (reading.done, reading.backlog) != before {
+                reading.waiting_since = Some(Instant::now());
+            }
+        });
+    }
+
+    pub fn describe(&self, core: &Core, head: Head) -> Subscriber {
+        let reading = self.reading.borrow().clone();
+        let lag = reading.lag(head);
+        let stalled = reading
+            .waiting_since
+            .is_some_and(|since| since.elapsed() >= core.settings.stalled_after);
+        let (trouble, error) = reading.trouble.unzip();
+        let state = match trouble {
+            Some(SubscriberState::Stopped) => SubscriberState::Stopped,
+            _ if lag > 0 && stalled => SubscriberState::Stalled,
+            Some(state) => state,
+            None if lag > 0 => SubscriberState::Working,
+            None => SubscriberState::Live,
+        };
+        Subscriber { name: self.name.into(), kind: self.kind, lag, state, error }
+    }
+}

@@ -1,0 +1,225 @@
+//! Copies another context's events into the local log, where subscribers find them.
+//!
+//! Each copy claims its event's id, so reading any part of the upstream again adds nothing twice.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+
+use super::actor::{Child, Mailbox, Tasks, Worker};
+use super::core::Core;
+use super::feed::{Feed, Pull, Pulled, position};
+use super::status::{Gauge, SubscriberKind, SubscriberState};
+use crate::model::error::{Error, Result};
+use crate::model::event::EventId;
+use crate::model::hash::digest;
+use crate::model::recorded::Recorded;
+use crate::store::record::{Commit, Record, Stream};
+
+/// An upstream that is away is tried at least this often.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// Progress past events that are not wanted is saved after so many.
+const MOST_UNSAVED: u64 = 10_000;
+
+pub(super) enum Message {
+    /// The feed has been set.
+    Connected,
+    /// Answer once all that the upstream has now is copied, or it cannot be reached.
+    CatchUp(oneshot::Sender<Result>),
+    /// Accept the upstream's history as it now is.
+    Rejoin(oneshot::Sender<Result>),
+}
+
+pub(super) struct Upstream {
+    pub gauge: Arc<Gauge>,
+    pub mailbox: Mailbox<Message>,
+    feed: Mutex<Option<Arc<dyn Feed>>>,
+    types: BTreeSet<String>,
+}
+
+impl Upstream {
+    pub fn new(context: &'static str, types: BTreeSet<String>) -> Arc<Self> {
+        let gauge = Gauge::new(context, SubscriberKind::Upstream, None);
+        Arc::new(Self { gauge, mailbox: Mailbox::default(), feed: Mutex::default(), types })
+    }
+
+    pub fn connect(&self, feed: Arc<dyn Feed>) {
+        *self.feed.lock() = Some(feed);
+        self.mailbox.post(Message::Connected);
+    }
+
+    pub fn child(self: &Arc<Self>, core: &Arc<Core>) -> Child {
+        let (upstream, core) = (self.clone(), core.clone());
+        self.gauge.watch_over(Child::new(self.gauge.title(), &self.mailbox, move || Copier {
+            core: core.clone(),
+            pulls: Tasks::new(&upstream.mailbox.bell),
+            upstream: upstream.clone(),
+            cursor: Cursor::default(),
+            saved: 0,
+            failures: 0,
+            catching_up: Vec::new(),
+        }))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Cursor {
+    after: Option<EventId>,
+    /// The types that have been copied up to there.
+    types: BTreeSet<String>,
+}
+
+struct Copier {
+    core: Arc<Core>,
+    upstream: Arc<Upstream>,
+    cursor: Cursor,
+    /// The position in the cursor that was last saved.
+    saved: u64,
+    failures: u32,
+    pulls: Tasks<Result<Pulled>>,
+    catching_up: Vec<oneshot::Sender<Result>>,
+}
+
+impl Worker for Copier {
+    type Message = Message;
+
+    async fn start(&mut self) -> Result {
+        // An earlier incarnation may have copies under way.
+        self.core.committer.barrier().await;
+        self.cursor = self.core.note(self.key()).await?.unwrap_or_default();
+        self.saved = position(self.cursor.after);
+        self.pull(false);
+        Ok(())
+    }
+
+    async fn handle(&mut self, messages: Vec<Message>) -> Result {
+        if let Some(pulled) = self.pulls.finished()?.pop() {
+            let copied = async { self.copy(pulled?).await }.await;
+            self.report(&copied);
+            self.pull(copied == Ok(0));
+        }
+        for message in messages {
+            match message {
+                Message::Connected => {}
+                Message::CatchUp(answer) => self.catching_up.push(answer),
+                Message::Rejoin(answer) => {
+                    let _the_caller_may_have_left = answer.send(self.save(Vec::new(), None).await);
+                }
+            }
+            self.failures = 0;
+            self.pull(false);
+        }
+        Ok(())
+    }
+}
+
+impl Copier {
+    fn key(&self) -> String {
+        format!("upstream/{}", self.upstream.gauge.name)
+    }
+
+    /// Starts the next pull, in place of any that is under way.
+    fn pull(&mut self, wait: bool) {
+        let (context, types) = (self.upstream.gauge.name, self.upstream.types.clone());
+        let pull = Pull { context: context.into(), after: self.cursor.after, types, wait };
+        let pause = (self.failures > 0).then(|| self.core.settings.backoff(self.failures));
+        let feed = self.upstream.feed.lock().clone();
+        self.pulls.cancel();
+        let Some(feed) = feed else {
+            let cause = format!("it has no address; give it one with `--upstream {context}=URL`");
+            self.upstream.gauge.trouble(SubscriberState::Retrying, cause);
+            return self.catching_up.drain(..).for_each(|answer| _ = answer.send(Ok(())));
+        };
+        self.pulls.spawn(async move {
+            if let Some(pause) = pause {
+                tokio::time::sleep(pause.min(LONGEST_WAIT)).await;
+            }
+            feed.pull(pull).await
+        });
+    }
+
+    /// Stores what was pulled, and gives the lag that is left.
+    async fn copy(&mut self, Pulled { events, reached, head }: Pulled) -> Result<u64> {
+        if self.cursor.after.is_some() && !self.upstream.types.is_subset(&self.cursor.types) {
+            // The history still holds, but more of it is wanted now.
+            self.save(Vec::new(), None).await?;
+            return Ok(head);
+        }
+        let origin = self.upstream.gauge.name;
+        let claim = |event: &Recorded| {
+            digest(&[b"u", origin.as_bytes(), event.event_id.to_string().as_bytes()])
+        };
+        let claims: Vec<_> = events.iter().map(claim).collect();
+        let taken = self.core.log.claims(&claims)?;
+        let new = events.into_iter().zip(claims).zip(taken).filter(|(_, taken)| taken.is_none());
+        let copies: Vec<_> = new.map(|((event, claim), _)| copy_of(event, origin, claim)).collect();
+        if copies.is_empty() && position(reached) < self.saved + MOST_UNSAVED {
+            self.cursor = Cursor { after: reached, types: self.upstream.types.clone() };
+        } else {
+            self.save(copies, reached).await?;
+        }
+        Ok(head.saturating_sub(position(reached)))
+    }
+
+    async fn save(&mut self, mut copies: Vec<Record>, after: Option<EventId>) -> Result {
+        let cursor = Cursor { after, types: self.upstream.types.clone() };
+        copies.push(Record::note(self.key(), &cursor));
+        self.core.committer.write(copies).await?;
+        (self.cursor, self.saved) = (cursor, position(after));
+        Ok(())
+    }
+
+    fn report(&mut self, copied: &Result<u64>) {
+        let gauge = &self.upstream.gauge;
+        match copied {
+            Ok(lag) => {
+                if std::mem::take(&mut self.failures) > 0 {
+                    tracing::info!("{} is back", gauge.title());
+                }
+                gauge.report(self.core.head(), |reading| reading.backlog = *lag);
+            }
+            Err(error) => {
+                let state = if error.is_transient() {
+                    SubscriberState::Retrying
+                } else {
+                    SubscriberState::Stopped
+                };
+                if self.failures == 0
+                    || (gauge.reading.borrow().stopped().is_some() == error.is_transient())
+                {
+                    tracing::warn!("{} is {state}: {error}", gauge.title());
+                }
+                self.failures = self.failures.saturating_add(1);
+                gauge.trouble(state, error);
+            }
+        }
+        let outcome = match copied {
+            Ok(1..) => return,
+            Err(error) if !error.is_transient() => Err(error),
+            _ => Ok(()),
+        };
+        self.catching_up
+            .drain(..)
+            .for_each(|answer| _ = answer.send(outcome.map_err(Error::clone)));
+    }
+}
+
+fn copy_of(event: Recorded, origin: &str, claim: u128) -> Record {
+    let Recorded { aggregate, id, version, event_id, time, lineage, payload, .. } = event;
+    Record::Commit(Commit {
+        origin: Some(origin.into()),
+        run: event_id.run,
+        time: time.as_microsecond(),
+        stream: Stream { aggregate, id },
+        version,
+        position: event_id.position,
+        lineage,
+        events: vec![payload],
+        claims: vec![(claim, 0)],
+        receipt: None,
+    })
+}

@@ -1,0 +1,139 @@
+//! Senders, readers and the feed, over HTTP.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use reqwest::{Method, header};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::Client;
+use crate::engine::feed::{Feed, LONG_POLL, Pull, Pulled};
+use crate::http::NDJSON;
+use crate::http::problem::Problem;
+use crate::http::wire::{BatchLine, FeedQuery, Wait, read_outcome};
+use crate::model::error::{Error, Result};
+use crate::model::limits::{BATCH_COMMANDS, BODY_BYTES, VIEW_KEY_BYTES, check_text};
+use crate::model::reader::{Freshness, ViewPort};
+use crate::model::scan::{Page, Scan};
+use crate::model::sender::{CommandPort, Reply, Request};
+use crate::model::{Text, json};
+
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Every command goes as a batch, where an id is JSON and no URL parser can alter it.
+pub(crate) struct RemoteAggregate {
+    pub client: Client,
+    pub aggregate: Text,
+}
+
+impl RemoteAggregate {
+    async fn post(&self, lines: &[String]) -> Result<Vec<Result<Reply>>> {
+        let client = &self.client;
+        let request =
+            client.request(Method::POST, &["commands"]).header(header::CONTENT_TYPE, NDJSON);
+        let unknown = |error: Error| Error::OutcomeUnknown(error.to_string());
+        let lost = |error: reqwest::Error| match error.is_connect() {
+            true => client.unreachable(&error),
+            false => unknown(client.unreachable(&error)),
+        };
+        let response =
+            request.timeout(TIMEOUT).body(lines.join("\n")).send().await.map_err(lost)?;
+        let (status, body) = (response.status(), response.bytes().await.map_err(lost)?);
+        if !status.is_success() {
+            let problem = serde_json::from_slice::<Problem>(&body);
+            return Err(problem.map_or_else(|_| unknown(client.not_a_context(status)), Error::from));
+        }
+        let outcomes = body.trim_ascii().split(|byte| *byte == b'\n').map(read_outcome);
+        let outcomes = outcomes.collect::<Result<Vec<_>, _>>().ok();
+        let outcomes = outcomes.filter(|outcomes| outcomes.len() == lines.len());
+        outcomes.ok_or_else(|| unknown(client.not_a_context("its reply does not match the batch")))
+    }
+
+    fn line<C: Serialize>(
+        &self,
+        Request { id, command, key, expected_version }: Request<C>,
+    ) -> Result<String> {
+        json::write(&BatchLine {
+            aggregate: self.aggregate.clone(),
+            id,
+            command,
+            key,
+            expected_version,
+        })
+    }
+}
+
+impl<C: Serialize + Send + 'static> CommandPort<C> for RemoteAggregate {
+    fn send(&self, request: Request<C>) -> BoxFuture<'_, Result<Reply>> {
+        self.send_batch(vec![request]).map(|mut outcomes| outcomes.swap_remove(0)).boxed()
+    }
+
+    fn send_batch(&self, requests: Vec<Request<C>>) -> BoxFuture<'_, Vec<Result<Reply>>> {
+        let count = requests.len();
+        let lines: Result<Vec<_>> =
+            requests.into_iter().map(|request| self.line(request)).collect();
+        async move {
+            let lines = match lines {
+                Ok(lines) => lines,
+                Err(error) => return vec![Err(error); count],
+            };
+            let mut outcomes = Vec::with_capacity(count);
+            while outcomes.len() < count {
+                let (rest, mut bytes) = (&lines[outcomes.len()..], 0);
+                let fitting = rest.iter().take(BATCH_COMMANDS).take_while(|line| {
+                    bytes += line.len() + 1;
+                    bytes <= BODY_BYTES
+                });
+                let part = &rest[..fitting.count().max(1)];
+                outcomes.extend(
+                    self.post(part).await.unwrap_or_else(|error| vec![Err(error); part.len()]),
+                );
+                // The rest must not overtake a part that was turned away.
+                if let Some(Err(error)) =
+                    outcomes.last().filter(|last| last.as_ref().is_err_and(Error::is_transient))
+                {
+                    let not_sent = Error::Unavailable(format!(
+                        "not sent, after an earlier command failed: {error}"
+                    ));
+                    outcomes.resize(count, Err(not_sent));
+                }
+            }
+            outcomes
+        }
+        .boxed()
+    }
+}
+
+pub(crate) struct RemoteView {
+    pub client: Client,
+    pub view: Text,
+}
+
+impl ViewPort for RemoteView {
+    /// As a scan, where the key is a parameter and no URL parser can alter it.
+    fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
+        async move {
+            check_text("key", key, VIEW_KEY_BYTES)?;
+            let found = self.scan(Scan::all().equal(key), wait).await?.items.pop();
+            Ok(found.map(|item| item.value.get().into()))
+        }
+        .boxed()
+    }
+
+    fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
+        let request = self.client.request(Method::GET, &["views", &self.view]);
+        self.client.json(request.query(&scan).query(&Wait::from(wait)).timeout(TIMEOUT)).boxed()
+    }
+}
+
+impl Feed for Client {
+    fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
+        let patience = Duration::from_secs(10) + if pull.wait { LONG_POLL } else { Duration::ZERO };
+        self.json(
+            self.request(Method::GET, &["feed"]).query(&FeedQuery::from(pull)).timeout(patience),
+        )
+        .boxed()
+    }
+}

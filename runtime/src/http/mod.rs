@@ -1,0 +1,51 @@
+//! The HTTP API of a context, and a typed client for it.
+//!
+//! A context adds routes of its own as an [`axum`] router. Their handlers can return
+//! [`Error`](crate::Error), which becomes a problem document.
+
+mod access;
+mod body;
+pub(crate) mod client;
+mod commands;
+mod extract;
+mod operations;
+mod problem;
+mod reads;
+mod server;
+pub(crate) mod wire;
+
+pub use axum;
+pub use client::Client;
+pub use extract::{Json, Params, Segments};
+pub use server::Server;
+
+use axum::Router;
+use axum::routing::{get, post};
+
+use crate::engine::runtime::Runtime;
+
+const JSON: &str = "application/json";
+const NDJSON: &str = "application/x-ndjson";
+
+fn routes(runtime: &Runtime) -> Router {
+    Router::new()
+        .route("/commands", post(commands::batch))
+        .route("/commands/{aggregate}/{id}", post(commands::single))
+        .route("/views/{view}", get(reads::rows))
+        .route("/views/{view}/{*key}", get(reads::row))
+        .route("/streams/{aggregate}/{id}", get(reads::stream))
+        .route("/aggregates/{aggregate}/{id}", get(reads::state))
+        .route("/events", get(reads::events))
+        .route("/feed", get(reads::feed))
+        .route("/status", get(operations::status))
+        .route("/healthz", get(operations::health))
+        .route("/readyz", get(operations::readiness))
+        .route("/clock", post(operations::clock))
+        .route("/backup", get(operations::backup))
+        .route("/dead-letters", get(operations::dead_letters))
+        .route("/dead-letters/{id}", get(operations::dead_letter))
+        .route("/dead-letters/{id}/redrive", post(operations::redrive))
+        .route("/dead-letters/{id}/discard", post(operations::discard))
+        .route("/upstreams/{context}/rejoin", post(operations::rejoin))
+        .with_state(runtime.clone())
+}

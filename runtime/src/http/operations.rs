@@ -1,0 +1,77 @@
+//! Routes for operators.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use futures_util::TryStreamExt;
+use serde_json::json;
+
+use super::extract::{Json, Params, Segments};
+use super::wire::{Listing, MoveClock, Paging};
+use crate::engine::runtime::Runtime;
+use crate::model::error::Result;
+
+pub(super) async fn status(State(runtime): State<Runtime>) -> impl IntoResponse {
+    Json(runtime.status())
+}
+
+pub(super) async fn health() -> impl IntoResponse {
+    Json(json!({"alive": true}))
+}
+
+pub(super) async fn readiness(State(runtime): State<Runtime>) -> Result<impl IntoResponse> {
+    runtime.readiness().map(|()| Json(json!({"ready": true})))
+}
+
+pub(super) async fn clock(
+    State(runtime): State<Runtime>,
+    Json(MoveClock { now }): Json<MoveClock>,
+) -> Result<impl IntoResponse> {
+    runtime.advance_clock(now).await.map(|()| Json(runtime.status()))
+}
+
+pub(super) async fn backup(State(runtime): State<Runtime>) -> impl IntoResponse {
+    let chunks = runtime.backup().inspect_err(|error| tracing::error!("a backup failed: {error}"));
+    ([(header::CONTENT_TYPE, "application/octet-stream")], Body::from_stream(chunks))
+}
+
+pub(super) async fn dead_letters(
+    State(runtime): State<Runtime>,
+    Params(Paging { after, limit }): Params<Paging<String>>,
+) -> Result<impl IntoResponse> {
+    let items = runtime.dead_letters(after.as_deref(), limit.unwrap_or(100)).await?;
+    let mut next = items.last().map(|last| last.id.clone());
+    if next.is_some() && runtime.dead_letters(next.as_deref(), 1).await?.is_empty() {
+        next = None;
+    }
+    Ok(Json(Listing { items, next }))
+}
+
+pub(super) async fn dead_letter(
+    State(runtime): State<Runtime>,
+    Segments(id): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.dead_letter(&id).await.map(Json)
+}
+
+pub(super) async fn redrive(
+    State(runtime): State<Runtime>,
+    Segments(id): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.redrive(&id).await.map(|()| Json(json!({"redriven": id})))
+}
+
+pub(super) async fn discard(
+    State(runtime): State<Runtime>,
+    Segments(id): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.discard(&id).await.map(|()| Json(json!({"discarded": id})))
+}
+
+pub(super) async fn rejoin(
+    State(runtime): State<Runtime>,
+    Segments(context): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.rejoin(&context).await.map(|()| Json(json!({"rejoined": context})))
+}

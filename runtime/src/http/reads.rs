@@ -1,0 +1,122 @@
+//! Views, streams, states and the event feed.
+
+use axum::extract::State;
+use axum::http::{HeaderMap, header};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
+use serde::Deserialize;
+
+use super::extract::{Json, Params, Segments};
+use super::wire::{self, FeedQuery, Listing, Paging, Wait};
+use super::{JSON, NDJSON};
+use crate::engine::runtime::Runtime;
+use crate::model::Text;
+use crate::model::error::{Error, Result};
+use crate::model::scan::Scan;
+
+const EVENTS_A_PAGE: usize = 1000;
+
+pub(super) async fn row(
+    State(runtime): State<Runtime>,
+    Segments((view, key)): Segments<(Text, Text)>,
+    Params(wait): Params<Wait>,
+) -> Result<impl IntoResponse> {
+    let row = runtime.view(&view)?.get(&key, wait.into()).await?;
+    let row =
+        row.ok_or_else(|| Error::NotFound(format!("the view `{view}` has no row {key:?}")))?;
+    Ok(([(header::CONTENT_TYPE, JSON)], row))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Equal {
+    value: Option<String>,
+}
+
+pub(super) async fn rows(
+    State(runtime): State<Runtime>,
+    Segments(view): Segments<Text>,
+    Params(scan): Params<Scan>,
+    Params(Equal { value }): Params<Equal>,
+    Params(wait): Params<Wait>,
+) -> Result<impl IntoResponse> {
+    let scan = value.into_iter().fold(scan, Scan::equal);
+    Ok(Json(runtime.view(&view)?.scan(scan, wait.into()).await?))
+}
+
+pub(super) async fn stream(
+    State(runtime): State<Runtime>,
+    Segments((aggregate, id)): Segments<(Text, Text)>,
+    Params(Paging { after, limit }): Params<Paging<u64>>,
+) -> Result<impl IntoResponse> {
+    let items = runtime
+        .stream_of(&aggregate, &id, after.unwrap_or(0), limit.unwrap_or(EVENTS_A_PAGE))
+        .await?;
+    let mut next = items.last().map(|last| last.version());
+    if let Some(version) = next
+        && runtime.stream_of(&aggregate, &id, version, 1).await?.is_empty()
+    {
+        next = None;
+    }
+    Ok(Json(Listing { items, next }))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Nothing {}
+
+pub(super) async fn state(
+    State(runtime): State<Runtime>,
+    Segments((aggregate, id)): Segments<(Text, Text)>,
+    _: Params<Nothing>,
+) -> Result<impl IntoResponse> {
+    match runtime.state_json(&aggregate, &id).await? {
+        (0, _) => Err(Error::NotFound(format!("{aggregate} {id:?} has no events"))),
+        (version, state) => {
+            let headers =
+                [(header::CONTENT_TYPE, JSON.into()), (header::ETAG, format!("\"{version}\""))];
+            Ok((headers, format!("{{\"version\":{version},\"state\":{state}}}")))
+        }
+    }
+}
+
+pub(super) async fn events(
+    State(runtime): State<Runtime>,
+    Params(Paging { after, limit }): Params<Paging<u64>>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let accept = headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
+    if accept.is_some_and(|accept| accept.contains("text/event-stream")) {
+        return follow(&runtime, last_event_id(&headers)?.or(after).unwrap_or(0));
+    }
+    let mut lines = Vec::new();
+    for event in runtime.events(after.unwrap_or(0), limit.unwrap_or(EVENTS_A_PAGE)).await? {
+        wire::write(&event, &mut lines);
+        lines.push(b'\n');
+    }
+    Ok(([(header::CONTENT_TYPE, NDJSON)], lines).into_response())
+}
+
+fn follow(runtime: &Runtime, after: u64) -> Result<Response> {
+    let events = runtime.follow(after).map(|event| {
+        let event = event?;
+        sse::Event::default()
+            .id(event.position().to_string())
+            .json_data(&event)
+            .map_err(Error::failed)
+    });
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+}
+
+fn last_event_id(headers: &HeaderMap) -> Result<Option<u64>> {
+    let Some(value) = headers.get("last-event-id") else { return Ok(None) };
+    let position = value.to_str().ok().and_then(|text| text.trim().parse().ok());
+    position.map(Some).ok_or_else(|| Error::invalid("Last-Event-ID", "must be a position"))
+}
+
+pub(super) async fn feed(
+    State(runtime): State<Runtime>,
+    Params(query): Params<FeedQuery>,
+) -> Result<impl IntoResponse> {
+    Ok(Json(runtime.feed().pull(query.into()).await?))
+}

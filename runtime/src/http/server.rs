@@ -1,0 +1,195 @@
+//! Accepts connections, and keeps slow or too many clients from harming the rest.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderValue, Request, header};
+use axum::response::{IntoResponse, Response};
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+use tokio_io_timeout::TimeoutStream;
+use tower_service::Service;
+
+use super::access::Access;
+use super::body::Bodies;
+use super::problem::Problem;
+use crate::engine::runtime::Runtime;
+use crate::model::error::{Error, Result};
+
+const HEADER_BYTES: usize = 64 << 10;
+/// How long connections get to finish once the context has shut down.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// Serves a context over HTTP.
+///
+/// On a loopback address it needs no token, and refuses requests that web pages make. On any
+/// other address it needs one.
+#[must_use]
+pub struct Server {
+    listener: TcpListener,
+    access: Access,
+    routes: Router,
+    connections: usize,
+    patience: Duration,
+}
+
+impl Server {
+    /// Listens on `address`. With a `token`, every request but `/healthz` and `/readyz` must
+    /// bear it.
+    pub fn bind(address: SocketAddr, token: Option<&str>) -> Result<Self> {
+        let access = Access::new(address, token)?;
+        let listen = || {
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            socket.set_reuseaddr(true)?;
+            socket.bind(address)?;
+            socket.listen(4096)
+        };
+        let listener = listen().map_err(|error| {
+            Error::Setup(format!(
+                "cannot listen on {address}: {error}; choose another with --listen"
+            ))
+        })?;
+        Ok(Self {
+            listener,
+            access,
+            routes: Router::new(),
+            connections: 4096,
+            patience: Duration::from_secs(30),
+        })
+    }
+
+    /// Where it listens, such as `http://127.0.0.1:7700`.
+    pub fn url(&self) -> String {
+        self.listener.local_addr().map(|address| format!("http://{address}")).unwrap_or_default()
+    }
+
+    /// Adds routes of the context's own, under the same access rules and limits.
+    pub fn routes(self, routes: Router) -> Self {
+        Self { routes: self.routes.merge(routes), ..self }
+    }
+
+    /// How many connections it serves at once. Any more hear "busy". The default is 4,096.
+    pub fn max_connections(self, connections: usize) -> Self {
+        Self { connections: connections.min(Semaphore::MAX_PERMITS), ..self }
+    }
+
+    /// How long a client may take to send its headers, to send its body, or to read on.
+    /// The default is 30 s.
+    pub fn client_timeout(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Serves until `stop` completes or the store halts, and then shuts `runtime` down.
+    pub async fn serve(self, runtime: &Runtime, stop: impl Future<Output = ()>) -> Result {
+        let router = super::routes(runtime)
+            .merge(self.routes)
+            .fallback(async || Error::NotFound("there is no such route".into()))
+            .method_not_allowed_fallback(async || {
+                Problem::new(405, "method-not-allowed", "this route takes another method")
+            })
+            .layer(DefaultBodyLimit::disable());
+        let door =
+            Arc::new(Door { access: self.access, bodies: Bodies::new(self.patience), router });
+        let (room, graceful) =
+            (Arc::new(Semaphore::new(self.connections)), GracefulShutdown::new());
+        let (mut stop, mut halted, mut connections) =
+            (pin!(stop), pin!(runtime.halted()), JoinSet::new());
+        let outcome = loop {
+            let accepted = tokio::select! {
+                () = &mut stop => break Ok(()),
+                cause = &mut halted => break Err(cause),
+                accepted = self.listener.accept() => accepted,
+            };
+            while connections.try_join_next().is_some() {}
+            match (accepted, room.clone().try_acquire_owned()) {
+                (Ok((stream, _)), Ok(place)) => {
+                    let connection =
+                        graceful.watcher().watch(connection(stream, door.clone(), self.patience));
+                    connections.spawn(async move { drop((connection.await, place)) });
+                }
+                (Ok((stream, _)), Err(_)) => turn_away(stream),
+                (Err(error), _) => {
+                    tracing::warn!("cannot accept a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+            }
+        };
+        drop(self.listener);
+        let mut finished = pin!(futures_util::future::maybe_done(graceful.shutdown()));
+        let _tells_connections_to_finish = futures_util::FutureExt::now_or_never(finished.as_mut());
+        let closed = runtime.shutdown().await;
+        let _the_rest_are_cut_off = tokio::time::timeout(LINGER, finished).await;
+        outcome.and(closed)
+    }
+}
+
+/// What every request passes on its way to a route.
+struct Door {
+    access: Access,
+    bodies: Bodies,
+    router: Router,
+}
+
+impl Door {
+    async fn enter(&self, request: Request<Incoming>) -> Result<Response, Box<Problem>> {
+        let (parts, body) = request.into_parts();
+        self.access.check(&parts)?;
+        let (body, _share_of_memory) = self.bodies.read(&parts.headers, body).await?;
+        let Ok(response) =
+            self.router.clone().call(Request::from_parts(parts, Body::from(body))).await;
+        Ok(response)
+    }
+}
+
+fn connection(
+    stream: TcpStream,
+    door: Arc<Door>,
+    patience: Duration,
+) -> impl hyper_util::server::graceful::GracefulConnection + Send + use<> {
+    let _only_slower_without = stream.set_nodelay(true);
+    let mut stream = TimeoutStream::new(stream);
+    stream.set_write_timeout(Some(patience));
+    let service = hyper::service::service_fn(move |request| {
+        let door = door.clone();
+        async move {
+            let mut response = door.enter(request).await.into_response();
+            response
+                .headers_mut()
+                .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+            Ok::<_, Infallible>(response)
+        }
+    });
+    http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(patience)
+        .max_buf_size(HEADER_BYTES)
+        .serve_connection(TokioIo::new(Box::pin(stream)), service)
+}
+
+/// Answers without reading the request, so that a refusal holds nothing open.
+fn turn_away(stream: TcpStream) {
+    let mut body = Vec::new();
+    super::wire::write(
+        &Problem::new(503, "busy", "too many connections; try again shortly"),
+        &mut body,
+    );
+    let head = format!(
+        "HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\n\
+         content-type: application/problem+json\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
+    let response = [head.as_bytes(), &body].concat();
+    let _best_effort =
+        stream.into_std().and_then(|mut stream| std::io::Write::write(&mut stream, &response));
+}

@@ -1,0 +1,39 @@
+//! An actor-based runtime for bounded contexts: CQRS with event sourcing.
+#![warn(missing_docs)]
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod engine;
+#[cfg(feature = "http")]
+pub mod http;
+mod model;
+mod store;
+pub mod testing;
+
+pub use jiff::Timestamp;
+
+pub use model::aggregate::{Aggregate, State, Target};
+pub use model::claim::{Claim, Claimed};
+pub use model::commands::Commands;
+pub use model::decision::Decision;
+pub use model::effect::Call;
+pub use model::error::{Error, Failure, Rejection, Result};
+pub use model::event::{Contract, Envelope, Event, EventId};
+pub use model::limits;
+pub use model::needs::{Host, Needs};
+pub use model::process::{Interval, Tick, every};
+pub use model::publisher::Publisher;
+pub use model::reader::{Pages, Reader};
+pub use model::recorded::Recorded;
+pub use model::rows::Rows;
+pub use model::scan::{Item, Page, Scan};
+pub use model::sender::{Reply, Request, Sender};
+pub use model::view::{Index, Sortable, View};
+
+pub use engine::context::Context;
+pub use engine::reaction::letters::DeadLetter;
+pub use engine::runtime::Runtime;
+pub use engine::settings::Settings;
+pub use engine::status::{Status, Subscriber, SubscriberKind, SubscriberState};
+pub use engine::verify::Verified;
+pub use store::Store;

@@ -1,0 +1,48 @@
+//! Sizes past which input is refused.
+
+use super::error::{Error, Result};
+
+/// Bytes in an aggregate's id or an idempotency key.
+pub const ID_BYTES: usize = 512;
+/// Bytes in a view's key or an index value.
+pub const VIEW_KEY_BYTES: usize = 2048;
+/// Bytes of JSON in one event.
+pub const EVENT_BYTES: usize = 4 << 20;
+/// Bytes in the events, notes and claims of one command.
+pub const DECISION_BYTES: usize = 16 << 20;
+/// Bytes of JSON in a view's row or a process's cursor.
+pub const ROW_BYTES: usize = 4 << 20;
+/// Bytes in the body of an HTTP request.
+pub const BODY_BYTES: usize = 16 << 20;
+/// Commands in one HTTP batch.
+pub const BATCH_COMMANDS: usize = 10_000;
+/// Rows or events in one page.
+pub const PAGE_ITEMS: usize = 10_000;
+/// Bytes after which a page ends early.
+pub const PAGE_BYTES: usize = 4 << 20;
+/// Workflow and effect steps that may follow from one command, one after another.
+pub const CAUSE_DEPTH: u32 = 500;
+
+pub(crate) fn check_text(field: &str, text: &str, limit: usize) -> Result {
+    match text.len() {
+        0 => Err(Error::invalid(field, "must not be empty")),
+        bytes if bytes > limit => {
+            Err(Error::invalid(field, format!("has {bytes} bytes; the limit is {limit}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn check_size(what: &str, bytes: usize, limit: usize) -> Result {
+    if bytes > limit {
+        return Err(Error::TooLarge(format!("{what} has {bytes} bytes; the limit is {limit}")));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_page(limit: usize) -> Result {
+    if !(1..=PAGE_ITEMS).contains(&limit) {
+        return Err(Error::invalid("limit", format!("must be from 1 to {PAGE_ITEMS}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,25 @@
+//! What users implement and call. Nothing here knows of actors, disks or HTTP.
+
+pub(crate) mod aggregate;
+pub(crate) mod claim;
+pub(crate) mod commands;
+pub(crate) mod decision;
+pub(crate) mod effect;
+pub(crate) mod error;
+pub(crate) mod event;
+pub(crate) mod hash;
+pub(crate) mod json;
+pub mod limits;
+pub(crate) mod needs;
+pub(crate) mod payload;
+pub(crate) mod process;
+pub(crate) mod publisher;
+pub(crate) mod reader;
+pub(crate) mod recorded;
+pub(crate) mod rows;
+pub(crate) mod scan;
+pub(crate) mod sender;
+pub(crate) mod view;
+
+/// An id, key or name. Short ones, which is most, need no allocation.
+pub(crate) type Text = compact_str::CompactString;

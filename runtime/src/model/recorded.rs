@@ -1,0 +1,161 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde_json::value::RawValue;
+
+use super::Text;
+use super::error::{Error, Result};
+use super::event::{Envelope, Event, EventId};
+use super::payload::Payload;
+
+/// A committed event of any type, still as JSON. It serializes as a line of `GET /events`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Recorded {
+    /// Its number among the events in the local log, copies from other contexts included.
+    pub(crate) offset: u64,
+    /// The context that it was copied from, if it is a copy.
+    pub(crate) origin: Option<Text>,
+    pub(crate) aggregate: Text,
+    pub(crate) id: Text,
+    pub(crate) version: u64,
+    pub(crate) event_id: EventId,
+    pub(crate) time: Timestamp,
+    pub(crate) lineage: Option<Lineage>,
+    pub(crate) payload: Payload,
+}
+
+/// What led to an event that a workflow or an effect asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lineage {
+    pub cause: EventId,
+    /// The first event of the chain.
+    pub correlation: EventId,
+    /// The number of steps from that first event.
+    pub depth: u32,
+}
+
+impl Recorded {
+    /// Its position in the log, from 1.
+    pub fn position(&self) -> u64 {
+        self.event_id.position
+    }
+
+    /// The type of aggregate that it happened to.
+    pub fn aggregate(&self) -> &str {
+        &self.aggregate
+    }
+
+    /// The id of that aggregate.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Its number in that aggregate's stream, from 1.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Its type: the name of the enum's variant.
+    pub fn kind(&self) -> &str {
+        self.payload.kind()
+    }
+
+    /// Its fields, as JSON.
+    pub fn data(&self) -> &str {
+        self.payload.data()
+    }
+
+    /// When it happened.
+    pub fn time(&self) -> Timestamp {
+        self.time
+    }
+
+    /// Its identity.
+    pub fn event_id(&self) -> EventId {
+        self.event_id
+    }
+
+    /// The event that a workflow or an effect answered with this one, if any.
+    pub fn cause(&self) -> Option<EventId> {
+        self.lineage.map(|lineage| lineage.cause)
+    }
+
+    /// The first event in its chain of causes: itself, if it has no cause.
+    pub fn correlation(&self) -> EventId {
+        self.lineage.map_or(self.event_id, |lineage| lineage.correlation)
+    }
+
+    /// Reads it as an `E`.
+    pub fn decode<E: Event>(&self) -> Result<Envelope<E>> {
+        self.open().map_err(|error| self.blame(&error))
+    }
+
+    pub(crate) fn open<E: Event>(&self) -> Result<Envelope<E>> {
+        let Self { version, time, event_id, .. } = *self;
+        Ok(Envelope { data: self.payload.decode()?, id: self.id.clone(), version, time, event_id })
+    }
+
+    /// Names this event as the place where domain code failed.
+    pub(crate) fn blame(&self, error: &Error) -> Error {
+        let Self { aggregate, id, .. } = self;
+        Error::failed(format!("at position {} ({aggregate} {id:?}): {error}", self.position()))
+    }
+
+    pub(crate) fn depth(&self) -> u32 {
+        self.lineage.map_or(0, |lineage| lineage.depth)
+    }
+
+    /// The lineage of whatever this event causes.
+    pub(crate) fn descent(&self) -> Lineage {
+        let depth = self.depth().saturating_add(1);
+        Lineage { cause: self.event_id, correlation: self.correlation(), depth }
+    }
+}
+
+/// The JSON form. `Data` is borrowed for writing and owned for reading.
+#[derive(Serialize, Deserialize)]
+struct Line<Data> {
+    position: u64,
+    aggregate: Text,
+    id: Text,
+    version: u64,
+    #[serde(rename = "type")]
+    kind: Text,
+    type_version: u32,
+    time: Timestamp,
+    data: Data,
+    event_id: EventId,
+    correlation: EventId,
+    cause: Option<EventId>,
+    depth: u32,
+}
+
+impl Serialize for Recorded {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let line = Line::<&RawValue> {
+            position: self.position(),
+            aggregate: self.aggregate.clone(),
+            id: self.id.clone(),
+            version: self.version,
+            kind: self.kind().into(),
+            type_version: self.payload.type_version,
+            time: self.time,
+            data: serde_json::from_str(self.data()).map_err(ser::Error::custom)?,
+            event_id: self.event_id,
+            correlation: self.correlation(),
+            cause: self.cause(),
+            depth: self.depth(),
+        };
+        line.serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for Recorded {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let line = Line::<Box<RawValue>>::deserialize(input)?;
+        let Line { aggregate, id, version, time, event_id, correlation, depth, .. } = line;
+        let lineage = line.cause.map(|cause| Lineage { cause, correlation, depth });
+        let payload = Payload::from_parts(&line.kind, line.type_version, line.data.get());
+        let (offset, origin) = (0, None);
+        Ok(Self { offset, origin, aggregate, id, version, event_id, time, lineage, payload })
+    }
+}

@@ -1,0 +1,119 @@
+//! The fjall database. All of it can be built again from the log.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fjall::config::{CompressionPolicy, PinningPolicy};
+use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::buffered::{Buffer, Buffered};
+use super::table::DiskTable;
+use crate::model::error::{Error, Result};
+
+const CACHE_BYTES: u64 = 64 << 20;
+const TABLE_PREFIX: &str = "table.";
+
+pub(super) struct Derived {
+    /// `None` once closed.
+    database: Mutex<Option<Database>>,
+    tables: Mutex<BTreeMap<String, Arc<DiskTable>>>,
+    health: Health,
+}
+
+impl Derived {
+    pub fn open(path: &Path, halted: watch::Sender<Option<Error>>) -> Result<Self> {
+        let health = Health { verdict: path.join("damaged"), halted };
+        if let Ok(cause) = std::fs::read_to_string(&health.verdict) {
+            return Err(Error::Damaged(cause));
+        }
+        let database = Database::builder(path).cache_size(CACHE_BYTES).worker_threads(1).open();
+        let database = database.map_err(|error| health.judge(error))?;
+        Ok(Self { database: Mutex::new(Some(database)), tables: Mutex::default(), health })
+    }
+
+    pub fn health(&self) -> &Health {
+        &self.health
+    }
+
+    pub fn buffered<B: Buffer>(&self, name: &str) -> Result<Buffered<B>> {
+        Ok(Buffered::new(self.keyspace(name)?, self.health.clone()))
+    }
+
+    pub fn table(&self, name: &str) -> Result<Arc<DiskTable>> {
+        let mut tables = self.tables.lock();
+        if !tables.contains_key(name) {
+            let table = DiskTable::new(self.buffered(&format!("{TABLE_PREFIX}{name}"))?);
+            tables.insert(name.into(), Arc::new(table));
+        }
+        Ok(tables[name].clone())
+    }
+
+    pub fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
+        let database = self.database()?;
+        for keyspace in database.list_keyspace_names() {
+            let table = keyspace.strip_prefix(TABLE_PREFIX);
+            if let Some(table) = table.filter(|table| !keep(table)) {
+                self.tables.lock().remove(table).map(|open| open.close(false)).transpose()?;
+                let deleted = database.delete_keyspace(self.keyspace(&keyspace)?);
+                deleted.map_err(|error| self.health.judge(error))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn close(&self, tidy: bool) -> Result {
+        let tables = std::mem::take(&mut *self.tables.lock());
+        let closed: Vec<_> = tables.values().map(|table| table.close(tidy)).collect();
+        self.database.lock().take();
+        closed.into_iter().collect()
+    }
+
+    fn database(&self) -> Result<Database> {
+        self.database.lock().clone().ok_or_else(Error::shutting_down)
+    }
+
+    fn keyspace(&self, name: &str) -> Result<Keyspace> {
+        let options = || {
+            KeyspaceCreateOptions::default()
+                .data_block_compression_policy(CompressionPolicy::all(CompressionType::Lz4))
+                // Nearly every look-up of a key or a claim misses, and must do so from memory.
+                .filter_block_pinning_policy(PinningPolicy::all(true))
+        };
+        self.database()?.keyspace(name, options).map_err(|error| self.health.judge(error))
+    }
+}
+
+/// Turns faults in derived data into errors, and damage into a rebuild at the next start.
+#[derive(Clone)]
+pub(super) struct Health {
+    verdict: PathBuf,
+    halted: watch::Sender<Option<Error>>,
+}
+
+impl Health {
+    pub fn judge(&self, error: fjall::Error) -> Error {
+        use std::io::ErrorKind::{InvalidData, NotFound, UnexpectedEof};
+        match &error {
+            fjall::Error::Io(cause) | fjall::Error::Storage(fjall::LsmError::Io(cause))
+                if !matches!(cause.kind(), InvalidData | NotFound | UnexpectedEof) =>
+            {
+                Error::Unavailable(format!("cannot use the store's indexes and views: {cause}"))
+            }
+            _ => self.damaged(error),
+        }
+    }
+
+    pub fn damaged(&self, cause: impl Display) -> Error {
+        let _at_worst_found_again = std::fs::write(&self.verdict, cause.to_string());
+        let error = Error::Unavailable(format!(
+            "an index, a snapshot or a view is damaged ({cause}); the log is not, and the next \
+             start builds them again from it"
+        ));
+        self.halted.send_replace(Some(error.clone()));
+        error
+    }
+}

@@ -1,0 +1,289 @@
+//! Finds things in the log file.
+//!
+//! | Key | Value |
+//! |---|---|
+//! | `d` digest | a receipt's location, or a claim's value |
+//! | `e` | the [`Progress`] that the index has reached |
+//! | `n` key | a note's latest value |
+//! | `o` offset | where to start reading for offsets up to this one |
+//! | `p` position | likewise for positions |
+//! | `s` stream, version | the versions and locations of the stream's commits up to this version |
+
+use std::ops::ControlFlow;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::buffered::{Buffer, Buffered, Put};
+use super::table::{self, Overlay};
+use crate::model::error::Result;
+use crate::model::hash::Digest;
+use crate::store::frame::{Location, PREAMBLE_BYTES};
+use crate::store::record::{Head, Record, Stream};
+use crate::store::{After, codec};
+
+/// The index is flushed at the first of these, which bound its memory and the work after a crash.
+const FLUSH_ENTRIES: usize = 400_000;
+const FLUSH_LOG_BYTES: u64 = 128 << 20;
+const COMMITS_A_VALUE: usize = 128;
+/// On disk, one signpost stands for about this much of the log.
+const SIGNPOST_BYTES: u64 = 32 << 10;
+
+/// The end of a whole group in the log file.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Progress {
+    pub end: u64,
+    /// Where the group's last frame starts; 0 in an empty log.
+    pub last_frame: u64,
+    pub head: Head,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { end: PREAMBLE_BYTES as u64, last_frame: 0, head: Head::default() }
+    }
+}
+
+/// The frame at `frame` holds the offsets or positions after `after`, up to `last`.
+struct Signpost {
+    after: u64,
+    last: u64,
+    frame: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Recent {
+    digests: HashMap<Digest, u64>,
+    notes: Overlay,
+    offsets: Vec<Signpost>,
+    positions: Vec<Signpost>,
+    /// Each commit's version and location.
+    streams: HashMap<Stream, Vec<(u64, u64)>>,
+    progress: Option<Progress>,
+    entries: usize,
+    log_bytes: u64,
+}
+
+pub(super) struct Index {
+    buffered: Buffered<Recent>,
+    progress: Mutex<Progress>,
+}
+
+impl Index {
+    pub fn open(buffered: Buffered<Recent>) -> Result<Self> {
+        let progress = buffered.get(b"e", |_| None)?.as_deref().map(codec::decode).transpose()?;
+        Ok(Self { buffered, progress: Mutex::new(progress.unwrap_or_default()) })
+    }
+
+    pub fn progress(&self) -> Progress {
+        *self.progress.lock()
+    }
+
+    /// Adds a group, which ends at `progress`.
+    pub fn add<'a>(&self, group: impl Iterator<Item = (Location, &'a Record)>, progress: Progress) {
+        let Progress { mut head, end, .. } = self.progress();
+        let mut layers = self.buffered.layers().write();
+        let recent = &mut layers.active;
+        group.for_each(|(location, record)| recent.add(location, record, &mut head));
+        recent.log_bytes += progress.end - end;
+        recent.progress = Some(progress);
+        *self.progress.lock() = progress;
+    }
+
+    pub fn flush_if_due(&self) -> Result {
+        let Recent { entries, log_bytes, .. } = self.buffered.layers().read().active;
+        if entries > FLUSH_ENTRIES || log_bytes > FLUSH_LOG_BYTES {
+            self.buffered.flush()?;
+        }
+        Ok(())
+    }
+
+    pub fn close(&self, tidy: bool) -> Result {
+        self.buffered.close(tidy && self.buffered.layers().read().active.progress.is_some())
+    }
+
+    pub fn digests(&self, digests: &[Digest]) -> Result<Vec<Option<u64>>> {
+        let layers = self.buffered.layers().read();
+        let recent = |digest| layers.newest_first().find_map(|recent| recent.digests.get(digest));
+        let found: Vec<_> = digests.iter().map(|digest| recent(digest).copied()).collect();
+        let disk = layers.disk()?;
+        drop(layers);
+        let older = |digest| {
+            let value = disk.get(digest_key(digest)).map_err(|e| self.buffered.health.judge(e))?;
+            value.as_deref().map(codec::decode).transpose()
+        };
+        let pairs = digests.iter().zip(found);
+        pairs
+            .map(|(digest, found)| if found.is_some() { Ok(found) } else { older(*digest) })
+            .collect()
+    }
+
+    pub fn note(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        let key = note_key(key);
+        self.buffered.get(&key, |recent| recent.notes.get(&key))
+    }
+
+    pub fn notes(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        let range = note_key(prefix)..[note_key(prefix), vec![0xFF]].concat();
+        let mut notes = Vec::new();
+        table::scan(&self.buffered, |recent| &recent.notes, range, false, &mut |key, value| {
+            notes.push((String::from_utf8_lossy(&key[1..]).into(), value.into()));
+            ControlFlow::Continue(())
+        })?;
+        Ok(notes)
+    }
+
+    /// A frame at or shortly before the first event after `after`, which must exist.
+    pub fn frame_after(&self, after: After) -> Result<u64> {
+        let (tag, number, signposts): (_, _, fn(&Recent) -> &[Signpost]) = match after {
+            After::Offset(offset) => (b'o', offset, |recent| &recent.offsets),
+            After::Position(position) => (b'p', position, |recent| &recent.positions),
+        };
+        let layers = self.buffered.layers().read();
+        for signposts in layers.newest_first().map(signposts) {
+            let next = signposts.get(signposts.partition_point(|post| post.last <= number));
+            if let Some(post) = next.filter(|post| post.after <= number) {
+                return Ok(post.frame);
+            }
+        }
+        let disk = layers.disk()?;
+        drop(layers);
+        let health = &self.buffered.health;
+        let first = disk.range(numbered(&[tag], number + 1)..=numbered(&[tag], u64::MAX)).next();
+        let first = first.ok_or_else(|| health.damaged("a position is not in the index"))?;
+        codec::decode(&first.value().map_err(|error| health.judge(error))?)
+    }
+
+    /// Where the stream's commits after `version` are, in order: at least `limit`, or all.
+    pub fn commits(&self, stream: &Stream, version: u64, limit: usize) -> Result<Vec<Location>> {
+        let layers = self.buffered.layers().read();
+        let mut newer = Vec::new();
+        for commits in layers.newest_first().rev().filter_map(|recent| recent.streams.get(stream)) {
+            let first = commits.partition_point(|commit| commit.0 <= version);
+            newer.extend(commits[first..].iter().take(limit.saturating_sub(newer.len())));
+        }
+        let disk = layers.disk()?;
+        drop(layers);
+        // The disk may have gained some of `newer` by now, and more.
+        let before = newer.first().map_or(u64::MAX, |commit: &(u64, u64)| commit.0);
+        let mut older = Vec::new();
+        let prefix = stream_prefix(stream);
+        for entry in
+            disk.range(numbered(&prefix, version.saturating_add(1))..=numbered(&prefix, u64::MAX))
+        {
+            let value = entry.value().map_err(|error| self.buffered.health.judge(error))?;
+            let commits = unpack(&value)?.into_iter();
+            older.extend(commits.filter(|commit| commit.0 > version && commit.0 < before));
+            if older.len() >= limit {
+                newer.clear();
+                break;
+            }
+        }
+        Ok(older.into_iter().chain(newer).map(|commit| Location(commit.1)).collect())
+    }
+}
+
+impl Recent {
+    fn add(&mut self, location: Location, record: &Record, head: &mut Head) {
+        self.entries += 1;
+        let commit = match record {
+            Record::Note { key, value } => return self.notes.put(note_key(key), value.clone()),
+            Record::Commit(commit) => commit,
+        };
+        let receipt = commit.receipt.as_ref().map(|receipt| (receipt.key, location.0));
+        for (digest, value) in commit.claims.iter().copied().chain(receipt) {
+            self.digests.insert(digest, value);
+            self.entries += 1;
+        }
+        let count = commit.events.len() as u64;
+        advance(&mut self.offsets, &mut head.offset, count, location);
+        if commit.extends_stream() {
+            advance(&mut self.positions, &mut head.position, count, location);
+            let entry = (commit.version, location.0);
+            match self.streams.get_mut(&commit.stream) {
+                Some(commits) => commits.push(entry),
+                None => _ = self.streams.insert(commit.stream.clone(), vec![entry]),
+            }
+        }
+    }
+}
+
+impl Buffer for Recent {
+    fn write_sorted(&self, put: &mut Put) -> fjall::Result<()> {
+        let mut digests: Vec<_> =
+            self.digests.iter().map(|(digest, value)| (*digest, *value)).collect();
+        digests.sort_unstable_by_key(|entry| entry.0);
+        for (digest, value) in digests {
+            put(&digest_key(digest), Some(&codec::encode(&value)))?;
+        }
+        if let Some(progress) = &self.progress {
+            put(b"e", Some(&codec::encode(progress)))?;
+        }
+        self.notes.write_sorted(put)?;
+        for (tag, signposts) in [(b"o", &self.offsets), (b"p", &self.positions)] {
+            for run in
+                signposts.chunk_by(|a, b| a.frame / SIGNPOST_BYTES == b.frame / SIGNPOST_BYTES)
+            {
+                put(&numbered(tag, run[run.len() - 1].last), Some(&codec::encode(&run[0].frame)))?;
+            }
+        }
+        let mut streams: Vec<_> =
+            self.streams.iter().map(|(s, commits)| (stream_prefix(s), commits)).collect();
+        streams.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        for (prefix, commits) in streams {
+            for run in commits.chunks(COMMITS_A_VALUE) {
+                put(&numbered(&prefix, run[run.len() - 1].0), Some(&pack(run)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn advance(signposts: &mut Vec<Signpost>, number: &mut u64, count: u64, location: Location) {
+    let after = std::mem::replace(number, *number + count);
+    match signposts.last_mut() {
+        Some(post) if post.frame == location.frame() => post.last = *number,
+        _ if count == 0 => {}
+        _ => signposts.push(Signpost { after, last: *number, frame: location.frame() }),
+    }
+}
+
+/// Commits as differences from the one before, which are short.
+fn pack(commits: &[(u64, u64)]) -> Vec<u8> {
+    let (mut bytes, mut last) = (Vec::with_capacity(16), (0, 0));
+    for commit in commits {
+        codec::encode_into(&(commit.0 - last.0, commit.1 - last.1), &mut bytes);
+        last = *commit;
+    }
+    bytes
+}
+
+fn unpack(mut bytes: &[u8]) -> Result<Vec<(u64, u64)>> {
+    let (mut commits, mut last) = (Vec::new(), (0, 0));
+    while !bytes.is_empty() {
+        let step: (u64, u64) = codec::decode_next(&mut bytes)?;
+        last = (last.0 + step.0, last.1 + step.1);
+        commits.push(last);
+    }
+    Ok(commits)
+}
+
+fn digest_key(digest: Digest) -> [u8; 17] {
+    let mut key = [b'd'; 17];
+    key[1..].copy_from_slice(&digest.to_be_bytes());
+    key
+}
+
+fn note_key(key: &str) -> Vec<u8> {
+    [b"n", key.as_bytes()].concat()
+}
+
+/// No stream's prefix starts another's, because 0xFF is not in UTF-8.
+fn stream_prefix(stream: &Stream) -> Vec<u8> {
+    [b"s", stream.aggregate.as_bytes(), &[0xFF], stream.id.as_bytes(), &[0xFF]].concat()
+}
+
+fn numbered(prefix: &[u8], number: u64) -> Vec<u8> {
+    [prefix, &number.to_be_bytes()].concat()
+}

@@ -1,0 +1,175 @@
+//! The embedded store: one append-only file is the truth, and fjall holds all that derives from it.
+//!
+//! ```text
+//! log       the records, in frames           (file.rs, recovery.rs)
+//! mark      how much of `log` is durable     (mark.rs)
+//! derived/  indexes, snapshots and views     (derived.rs, index.rs, table.rs)
+//! lock      held by the process that has the folder open
+//! ```
+
+mod buffered;
+mod derived;
+mod file;
+mod folder;
+mod index;
+mod mark;
+mod recovery;
+mod table;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::frame::{Frame, Location};
+use super::record::{Commit, Head, Record, Stream, events_in};
+use super::{After, DerivedTable, Dump, Gathered, Log};
+use crate::model::error::{Error, Result};
+use crate::model::hash::Digest;
+use crate::model::recorded::Recorded;
+use derived::Derived;
+use file::{Appender, LogFile};
+use folder::Folder;
+pub(crate) use folder::{cannot, create_from, discard_derived};
+use index::Index;
+pub(crate) use recovery::survey;
+
+pub(crate) struct Embedded {
+    file: LogFile,
+    index: Index,
+    derived: Derived,
+    /// `None` once closed, which also lets go of the folder's lock.
+    writer: Mutex<Option<(Appender, Folder)>>,
+    head: watch::Sender<Head>,
+    halted: watch::Sender<Option<Error>>,
+    build: u64,
+}
+
+impl Embedded {
+    pub fn open(path: &Path, context: &str) -> Result<Self> {
+        let folder = Folder::open_or_create(path, context)?;
+        let file = LogFile::open(&folder, context)?;
+        let halted = watch::Sender::default();
+        let (derived, index) = recovery::open_derived(&folder, &file, &halted)?;
+        let appender = recovery::recover(&folder, &file, &index)?;
+        let head = watch::Sender::new(index.progress().head);
+        let (writer, build) = (Mutex::new(Some((appender, folder))), folder::this_build());
+        Ok(Self { file, index, derived, writer, head, halted, build })
+    }
+
+    /// Reads the commit at `location`, from the frame read last if it is there.
+    fn commit_at(&self, location: Location, last: &mut Option<Frame>) -> Result<Commit> {
+        let frame = match last.take().filter(|frame| frame.at == location.frame()) {
+            Some(frame) => frame,
+            None => self.file.frame(location.frame())?,
+        };
+        let commit = last.insert(frame).record_at(location)?.into_commit();
+        commit.ok_or_else(|| self.derived.health().damaged("an index entry points at no commit"))
+    }
+}
+
+impl Log for Embedded {
+    fn head(&self) -> watch::Receiver<Head> {
+        self.head.subscribe()
+    }
+
+    fn halted(&self) -> watch::Receiver<Option<Error>> {
+        self.halted.subscribe()
+    }
+
+    fn append(&self, group: &mut [Vec<Record>]) -> Result {
+        let mut writer = self.writer.lock();
+        let (appender, _) = writer.as_mut().ok_or_else(Error::shutting_down)?;
+        if let Some(cause) = &*self.halted.borrow() {
+            return Err(Error::Unavailable(format!("the store has halted: {cause}")));
+        }
+        self.index.flush_if_due()?;
+        let written = appender.append(group.iter_mut().flatten(), self.index.progress());
+        let (locations, progress) = written.inspect_err(|error| {
+            if let Error::OutcomeUnknown(cause) = error {
+                self.halted.send_replace(Some(Error::Unavailable(cause.clone())));
+            }
+        })?;
+        self.index.add(locations.into_iter().zip(group.iter().flatten()), progress);
+        self.head.send_if_modified(|head| std::mem::replace(head, progress.head) != progress.head);
+        Ok(())
+    }
+
+    fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
+        let progress = self.index.progress();
+        let mut page = Gathered::up_to(limit);
+        if after.is_behind(progress.head) {
+            for frame in self.file.frames(self.index.frame_after(after)?..progress.end) {
+                let frame = frame?;
+                if after.is_behind(frame.header.head) {
+                    let events = events_in(frame.records()?, frame.header.head.offset);
+                    page.take_from(events.filter(|event| after.precedes(event)));
+                }
+                if page.is_full() {
+                    break;
+                }
+            }
+        }
+        Ok(page.events)
+    }
+
+    fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>> {
+        let (mut page, mut last) = (Gathered::up_to(limit), None);
+        for location in self.index.commits(stream, after_version, limit)? {
+            let commit = self.commit_at(location, &mut last)?;
+            let next = after_version + page.events.len() as u64;
+            if commit.stream != *stream || commit.version > next + commit.events.len() as u64 {
+                return Err(self.derived.health().damaged("a stream's index has a gap"));
+            }
+            page.take_from(commit.into_events(0).filter(|event| event.version > next));
+            if page.is_full() {
+                break;
+            }
+        }
+        Ok(page.events)
+    }
+
+    fn receipts(&self, keys: &[Digest]) -> Result<Vec<Option<Commit>>> {
+        let mut last = None;
+        let load = |found: Option<u64>| {
+            found.map(|at| self.commit_at(Location(at), &mut last)).transpose()
+        };
+        self.index.digests(keys)?.into_iter().map(load).collect()
+    }
+
+    fn claims(&self, claims: &[Digest]) -> Result<Vec<Option<u64>>> {
+        self.index.digests(claims)
+    }
+
+    fn note(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        self.index.note(key)
+    }
+
+    fn notes(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        self.index.notes(prefix)
+    }
+
+    fn dump(&self) -> Dump {
+        self.file.dump(self.index.progress().end)
+    }
+
+    fn table(&self, name: &str) -> Result<Arc<dyn DerivedTable>> {
+        Ok(self.derived.table(name)?)
+    }
+
+    fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
+        self.derived.keep_tables(keep)
+    }
+
+    fn build(&self) -> u64 {
+        self.build
+    }
+
+    fn close(&self, tidy: bool) -> Result {
+        let Some((appender, _locked)) = self.writer.lock().take() else { return Ok(()) };
+        let tidy = tidy && self.halted.borrow().is_none();
+        let trimmed = if tidy { appender.trim() } else { Ok(()) };
+        [trimmed, self.index.close(tidy), self.derived.close(tidy)].into_iter().collect()
+    }
+}

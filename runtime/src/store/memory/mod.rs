@@ -1,0 +1,202 @@
+//! The store in memory: the plainest thing that meets the contract.
+
+mod table;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::record::{Commit, Head, Record, Stream};
+use super::{After, DerivedTable, Dump, Gathered, Log, check_context};
+use crate::model::error::{Error, Result};
+use crate::model::hash::Digest;
+use crate::model::recorded::Recorded;
+pub(crate) use table::MemoryTable;
+
+/// How a write to a store in memory goes wrong. See [`Store::fail_next`](crate::Store::fail_next).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// Nothing is written, and the store says so, as when a disk is full.
+    Refused,
+    /// Nothing is written, and the store cannot tell.
+    Lost,
+    /// Everything is written, and the store cannot tell.
+    Unconfirmed,
+}
+
+pub(crate) struct Memory {
+    dice: Mutex<fastrand::Rng>,
+    data: Mutex<Data>,
+    head: watch::Sender<Head>,
+    halted: watch::Sender<Option<Error>>,
+}
+
+#[derive(Default)]
+struct Data {
+    context: Option<String>,
+    open: bool,
+    faults: VecDeque<Fault>,
+    records: Vec<Record>,
+    events: Vec<Recorded>,
+    /// For each position, the index in `events`.
+    positions: Vec<usize>,
+    streams: HashMap<Stream, Vec<usize>>,
+    receipts: HashMap<Digest, Commit>,
+    claims: HashMap<Digest, u64>,
+    notes: BTreeMap<String, Vec<u8>>,
+    tables: BTreeMap<String, Arc<MemoryTable>>,
+}
+
+impl Memory {
+    pub fn new(seed: u64) -> Self {
+        let (data, head, halted) = Default::default();
+        Self { dice: Mutex::new(fastrand::Rng::with_seed(seed)), data, head, halted }
+    }
+
+    pub fn draw(&self) -> u64 {
+        self.dice.lock().u64(..)
+    }
+
+    pub fn open(self: &Arc<Self>, context: &str) -> Result<Arc<dyn Log>> {
+        let mut data = self.data.lock();
+        check_context(data.context.get_or_insert(context.into()), context, "this store")?;
+        if std::mem::replace(&mut data.open, true) {
+            return Err(Error::Setup("this store is in use; shut its context down first".into()));
+        }
+        Ok(Arc::new(Opened { memory: self.clone(), closed: AtomicBool::new(false) }))
+    }
+
+    pub fn fail_next(&self, fault: Fault) {
+        self.data.lock().faults.push_back(fault);
+    }
+}
+
+impl Data {
+    fn add(&mut self, record: &Record) {
+        self.records.push(record.clone());
+        match record.clone() {
+            Record::Note { key, value: Some(value) } => _ = self.notes.insert(key, value),
+            Record::Note { key, value: None } => _ = self.notes.remove(&key),
+            Record::Commit(commit) => {
+                self.claims.extend(commit.claims.iter().copied());
+                if let Some(receipt) = &commit.receipt {
+                    self.receipts.insert(receipt.key, commit.clone());
+                }
+                let added = self.events.len()..self.events.len() + commit.events.len();
+                if commit.extends_stream() {
+                    self.positions.extend(added.clone());
+                    self.streams.entry(commit.stream.clone()).or_default().extend(added.clone());
+                }
+                self.events.extend(commit.into_events(added.start as u64));
+            }
+        }
+    }
+
+    fn gather(&self, indexes: impl Iterator<Item = usize>, limit: usize) -> Vec<Recorded> {
+        let mut page = Gathered::up_to(limit);
+        page.take_from(indexes.map(|index| self.events[index].clone()));
+        page.events
+    }
+}
+
+/// One context's use of the store. Once it is closed, its stragglers cannot write.
+struct Opened {
+    memory: Arc<Memory>,
+    closed: AtomicBool,
+}
+
+impl Log for Opened {
+    fn head(&self) -> watch::Receiver<Head> {
+        self.memory.head.subscribe()
+    }
+
+    fn halted(&self) -> watch::Receiver<Option<Error>> {
+        self.memory.halted.subscribe()
+    }
+
+    fn append(&self, group: &mut [Vec<Record>]) -> Result {
+        let mut data = self.memory.data.lock();
+        if self.closed.load(Ordering::Acquire) {
+            return Err(Error::shutting_down());
+        }
+        let fault = data.faults.pop_front();
+        if matches!(fault, None | Some(Fault::Unconfirmed)) {
+            let mut head = *self.memory.head.borrow();
+            for record in group.iter_mut().flatten() {
+                head.place(record);
+                data.add(record);
+            }
+            self.memory.head.send_if_modified(|old| std::mem::replace(old, head) != head);
+        }
+        match fault {
+            None => Ok(()),
+            Some(Fault::Refused) => Err(Error::Unavailable("the store refused the write".into())),
+            Some(_) => Err(Error::OutcomeUnknown("the store did not confirm the write".into())),
+        }
+    }
+
+    fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
+        let data = self.memory.data.lock();
+        Ok(match after {
+            After::Offset(offset) => data.gather(offset as usize..data.events.len(), limit),
+            After::Position(position) => {
+                data.gather(data.positions.iter().copied().skip(position as usize), limit)
+            }
+        })
+    }
+
+    fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>> {
+        let data = self.memory.data.lock();
+        let indexes = data.streams.get(stream).map_or(&[][..], Vec::as_slice);
+        Ok(data.gather(indexes.iter().copied().skip(after_version as usize), limit))
+    }
+
+    fn receipts(&self, keys: &[Digest]) -> Result<Vec<Option<Commit>>> {
+        let data = self.memory.data.lock();
+        Ok(keys.iter().map(|key| data.receipts.get(key).cloned()).collect())
+    }
+
+    fn claims(&self, claims: &[Digest]) -> Result<Vec<Option<u64>>> {
+        let data = self.memory.data.lock();
+        Ok(claims.iter().map(|claim| data.claims.get(claim).copied()).collect())
+    }
+
+    fn note(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.memory.data.lock().notes.get(key).cloned())
+    }
+
+    fn notes(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        let data = self.memory.data.lock();
+        let notes = data.notes.range(prefix.to_owned()..);
+        let notes = notes.take_while(|(key, _)| key.starts_with(prefix));
+        Ok(notes.map(|(key, value)| (key.clone(), value.clone())).collect())
+    }
+
+    fn dump(&self) -> Dump {
+        Box::new(std::iter::once(Ok(self.memory.data.lock().records.clone())))
+    }
+
+    fn table(&self, name: &str) -> Result<Arc<dyn DerivedTable>> {
+        Ok(self.memory.data.lock().tables.entry(name.into()).or_default().clone())
+    }
+
+    fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
+        self.memory.data.lock().tables.retain(|name, _| keep(name));
+        Ok(())
+    }
+
+    fn build(&self) -> u64 {
+        0
+    }
+
+    fn close(&self, _: bool) -> Result {
+        if !self.closed.swap(true, Ordering::AcqRel) {
+            self.memory.data.lock().open = false;
+        }
+        Ok(())
+    }
+}

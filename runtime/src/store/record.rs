@@ -1,0 +1,134 @@
+//! What a log holds. The order of fields and variants here is the stored format.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::codec;
+use crate::model::Text;
+use crate::model::error::Rejection;
+use crate::model::event::EventId;
+use crate::model::hash::Digest;
+use crate::model::payload::Payload;
+use crate::model::recorded::{Lineage, Recorded};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Record {
+    Commit(Commit),
+    /// Sets or deletes one of the engine's durable values, such as a checkpoint.
+    Note {
+        key: String,
+        value: Option<Vec<u8>>,
+    },
+}
+
+/// All that one command left behind, or one event copied from another context.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Commit {
+    /// For a copy, the context that it came from. Its `run` and `position` are that context's.
+    pub origin: Option<Text>,
+    pub run: u64,
+    /// Microseconds since the Unix epoch.
+    pub time: i64,
+    pub stream: Stream,
+    /// The stream's version after the commit.
+    pub version: u64,
+    /// The log's position after the commit. The store sets it.
+    pub position: u64,
+    pub lineage: Option<Lineage>,
+    pub events: Vec<Payload>,
+    pub claims: Vec<(Digest, u64)>,
+    pub receipt: Option<Box<Receipt>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Stream {
+    pub aggregate: Text,
+    pub id: Text,
+}
+
+/// The rest of the reply to a command with an idempotency key.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Receipt {
+    pub key: Digest,
+    pub fingerprint: u64,
+    /// The notes of an accepted command, or the rejection.
+    pub outcome: Result<Vec<String>, Rejection>,
+}
+
+/// A point in the log.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Head {
+    /// How many of this context's own events come before it.
+    pub position: u64,
+    /// How many events come before it, copies from other contexts included.
+    pub offset: u64,
+}
+
+impl Head {
+    /// Places `record` here, and moves past it.
+    pub fn place(&mut self, record: &mut Record) {
+        if let Record::Commit(commit) = record {
+            self.offset += commit.events.len() as u64;
+            if commit.origin.is_none() {
+                self.position += commit.events.len() as u64;
+                commit.position = self.position;
+            }
+        }
+    }
+}
+
+impl Record {
+    pub fn note(key: String, value: &impl Serialize) -> Self {
+        Self::Note { key, value: Some(codec::encode(value)) }
+    }
+
+    pub fn erase(key: String) -> Self {
+        Self::Note { key, value: None }
+    }
+
+    pub fn into_commit(self) -> Option<Commit> {
+        match self {
+            Self::Commit(commit) => Some(commit),
+            Self::Note { .. } => None,
+        }
+    }
+}
+
+impl Commit {
+    /// Whether it adds events to a stream of this context.
+    pub fn extends_stream(&self) -> bool {
+        self.origin.is_none() && !self.events.is_empty()
+    }
+
+    /// Its events, the first of which follows `offset`.
+    pub fn into_events(self, offset: u64) -> impl Iterator<Item = Recorded> {
+        let Self { origin, run, time, stream, version, position, lineage, events, .. } = self;
+        let time = Timestamp::from_microsecond(time).unwrap_or_default();
+        let count = events.len() as u64;
+        (1..).zip(events).map(move |(number, payload)| Recorded {
+            offset: offset + number,
+            origin: origin.clone(),
+            aggregate: stream.aggregate.clone(),
+            id: stream.id.clone(),
+            version: version.saturating_sub(count - number),
+            event_id: EventId { run, position: position.saturating_sub(count - number) },
+            time,
+            lineage,
+            payload,
+        })
+    }
+}
+
+/// The events in `records`, which end at `offset`.
+pub(crate) fn events_in(records: Vec<Record>, offset: u64) -> impl Iterator<Item = Recorded> {
+    let count = |record: &Record| match record {
+        Record::Commit(commit) => commit.events.len() as u64,
+        Record::Note { .. } => 0,
+    };
+    let mut next = offset.saturating_sub(records.iter().map(count).sum());
+    records.into_iter().filter_map(Record::into_commit).flat_map(move |commit| {
+        let offset = next;
+        next += commit.events.len() as u64;
+        commit.into_events(offset)
+    })
+}

@@ -1,0 +1,31 @@
+//! Given-when-then for domain code. It needs no async runtime and no store.
+//!
+//! | To specify | Start with |
+//! |---|---|
+//! | An aggregate | [`given`] |
+//! | A workflow | [`workflow`] |
+//! | A projection | [`projection`] |
+//! | A process | [`process`] |
+//!
+//! Every expectation is exact: an extra event, command or row fails the test, with a diff.
+
+mod aggregate;
+mod compare;
+mod process;
+mod projection;
+mod workflow;
+
+pub use aggregate::{Given, Outcome, Then, given};
+pub use process::{ProcessSpec, Ticked, process};
+pub use projection::{ProjectionSpec, projection};
+pub use workflow::{Answered, WorkflowSpec, workflow};
+
+pub use crate::store::memory::Fault;
+
+use crate::model::event::{Envelope, EventId};
+use jiff::Timestamp;
+
+/// `data` as the first event of the aggregate `id`, at `time`.
+pub fn envelope<E>(id: &str, time: Timestamp, data: E) -> Envelope<E> {
+    Envelope { data, id: id.into(), version: 1, time, event_id: EventId { run: 0, position: 1 } }
+}
