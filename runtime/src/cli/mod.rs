@@ -27,7 +27,7 @@ use crate::model::error::{Error, Failure, Result, with_causes};
 use arguments::{Arguments, Command};
 pub use clap;
 pub use config::Config;
-pub use output::{print, table};
+pub use output::{print, printable, table};
 pub use serve::stop_signal;
 
 type Build = Box<dyn FnOnce(&Config) -> Result<Context, Failure>>;
@@ -41,6 +41,7 @@ pub struct App {
     port: u16,
     build: Build,
     routes: Routes,
+    open_paths: Vec<&'static str>,
     command: clap::Command,
     run_own: Option<RunOwn>,
 }
@@ -69,7 +70,15 @@ impl App {
     ) -> Self {
         let command = Arguments::command().name(name).about(format!("The `{name}` context"));
         let routes = Box::new(|_: &_, _: &_| Ok(Router::new()));
-        Self { name, port: 7700, build: Box::new(build), routes, command, run_own: None }
+        Self {
+            name,
+            port: 7700,
+            build: Box::new(build),
+            routes,
+            open_paths: Vec::new(),
+            command,
+            run_own: None,
+        }
     }
 
     /// The loopback port that `--listen` and `--url` default to, in place of 7700.
@@ -83,6 +92,12 @@ impl App {
         routes: impl FnOnce(&Runtime, &Config) -> Result<Router, Failure> + 'static,
     ) -> Self {
         Self { routes: Box::new(routes), ..self }
+    }
+
+    /// As [`Server::open_path`](crate::http::Server::open_path).
+    pub fn open_path(mut self, path: &'static str) -> Self {
+        self.open_paths.push(path);
+        self
     }
 
     /// Adds the subcommands in `C`, an enum that derives [`clap::Subcommand`].

@@ -25,7 +25,8 @@ pub fn table<const N: usize>(
     table.trim_fmt()
 }
 
-pub(super) fn printable(text: &str) -> String {
+/// `text` with its control characters shown as escapes.
+pub fn printable(text: &str) -> String {
     let show = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
     text.chars().map(show).collect()
 }

@@ -7,11 +7,12 @@ use serde_json::value::RawValue;
 use super::arguments::{RemoteCommand, ViewFlags};
 use super::output::{print, print_json, printable, progress, table};
 use super::{Remote, files, letters};
-use crate::http::client::{RemoteAggregate, RemoteView};
+use crate::engine::feed::Feed;
+use crate::http::client::RemoteAggregate;
 use crate::http::wire::write_reply;
 use crate::model::error::{Error, Failure, Result};
 use crate::model::limits::PAGE_ITEMS;
-use crate::model::reader::{Freshness, ViewPort};
+use crate::model::reader::Freshness;
 use crate::model::recorded::Recorded;
 use crate::model::scan::{Item, Scan};
 use crate::model::sender::{CommandPort, Request};
@@ -67,7 +68,7 @@ async fn send(remote: &Remote, aggregate: &str, request: Request<String>) -> Don
 
 async fn view(remote: &Remote, flags: ViewFlags) -> Done {
     let ViewFlags { name, key, prefix, index, value, limit } = flags;
-    let view = RemoteView { client: remote.client.clone(), view: name.as_str().into() };
+    let view = remote.client.view(&name)?;
     // Whatever was committed before this call is shown, unless the view has stopped short of it.
     let wait = Freshness::Position(remote.client.status().await?.head);
     let wait = match view.scan(Scan::all().limit(1), wait).await {

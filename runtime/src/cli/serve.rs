@@ -24,7 +24,7 @@ pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
 
     let runtime = context.start(Store::folder(config.data())).await?;
     let server = match open(&runtime, &config, &listen, &flags.upstream, app.routes) {
-        Ok(server) => server,
+        Ok(server) => app.open_paths.into_iter().fold(server, Server::open_path),
         Err(failure) => return runtime.shutdown().await.map_err(Failure::from).and(Err(failure)),
     };
     if let Some(now) = runtime.status().test_clock {

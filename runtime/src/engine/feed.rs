@@ -1,6 +1,7 @@
 //! What a context serves to the contexts that subscribe to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -8,8 +9,11 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::core::Core;
+use super::directory::named;
+use super::view::ServedView;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
+use crate::model::reader::ViewPort;
 use crate::model::recorded::Recorded;
 use crate::store::After;
 
@@ -22,6 +26,23 @@ const MOST_SKIPPED: u64 = 100_000;
 /// The seam between contexts.
 pub(crate) trait Feed: Send + Sync {
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>>;
+    fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>>;
+}
+
+/// A context in this process. It holds no actor, so two contexts that follow each other can end.
+pub(super) struct LocalFeed {
+    pub core: Arc<Core>,
+    pub views: BTreeMap<&'static str, Arc<ServedView>>,
+}
+
+impl Feed for LocalFeed {
+    fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
+        self.core.pull(pull).boxed()
+    }
+
+    fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>> {
+        Ok(named(&self.views, "view", name)?.clone())
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,37 +64,30 @@ pub(crate) struct Pulled {
     pub head: u64,
 }
 
-impl Feed for Core {
-    fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
-        async move {
-            self.check_history(&pull).await?;
-            let wanted: Vec<_> =
-                pull.types.iter().filter_map(|name| name.split_once('/')).collect();
-            let deadline = tokio::time::Instant::now() + LONG_POLL;
-            let (mut reached, start) = (pull.after, position(pull.after));
-            loop {
-                let mut events =
-                    self.read(After::Position(position(reached)), EVENTS_A_READ).await?;
-                let at_head = events.is_empty();
-                reached = events.last().map(Recorded::event_id).or(reached);
-                events.retain(|event| wanted.contains(&(event.aggregate(), event.kind())));
-                let mut done = !events.is_empty() || position(reached) - start >= MOST_SKIPPED;
-                if at_head {
-                    let more = tokio::time::timeout_at(deadline, self.wait_past(position(reached)));
-                    done = !pull.wait || more.await.ok().transpose()?.is_none();
-                }
-                if done {
-                    // A subscriber lags only by what it may want, so the head stops where this did.
-                    let head = if at_head { position(reached) } else { self.head().position };
-                    return Ok(Pulled { events, reached, head });
-                }
+impl Core {
+    async fn pull(&self, pull: Pull) -> Result<Pulled> {
+        self.check_history(&pull).await?;
+        let wanted: Vec<_> = pull.types.iter().filter_map(|name| name.split_once('/')).collect();
+        let deadline = tokio::time::Instant::now() + LONG_POLL;
+        let (mut reached, start) = (pull.after, position(pull.after));
+        loop {
+            let mut events = self.read(After::Position(position(reached)), EVENTS_A_READ).await?;
+            let at_head = events.is_empty();
+            reached = events.last().map(Recorded::event_id).or(reached);
+            events.retain(|event| wanted.contains(&(event.aggregate(), event.kind())));
+            let mut done = !events.is_empty() || position(reached) - start >= MOST_SKIPPED;
+            if at_head {
+                let more = tokio::time::timeout_at(deadline, self.wait_past(position(reached)));
+                done = !pull.wait || more.await.ok().transpose()?.is_none();
+            }
+            if done {
+                // A subscriber lags only by what it may want, so the head stops where this did.
+                let head = if at_head { position(reached) } else { self.head().position };
+                return Ok(Pulled { events, reached, head });
             }
         }
-        .boxed()
     }
-}
 
-impl Core {
     async fn check_history(&self, pull: &Pull) -> Result {
         if *self.stopping.borrow() {
             return Err(Error::shutting_down());

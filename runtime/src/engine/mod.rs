@@ -10,6 +10,8 @@ mod clock;
 mod committer;
 pub(crate) mod context;
 mod core;
+#[cfg(test)]
+mod deaths;
 mod directory;
 pub(crate) mod feed;
 mod offline;

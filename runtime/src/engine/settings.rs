@@ -18,7 +18,7 @@ pub struct Settings {
     pub cached_aggregates: usize,
     /// Events between snapshots of an aggregate; more if its state is large. The default is 100.
     pub snapshot_every: u64,
-    /// Commands that may be under way at once; 1/256 of them for one aggregate. Past that,
+    /// Commands that may be under way at once; 1/128 of them for one aggregate. Past that,
     /// callers wait. The default is 65,536.
     pub commands_in_flight: usize,
     /// Calls of one effect that may run at once. The default is 64.

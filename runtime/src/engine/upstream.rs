@@ -52,6 +52,14 @@ impl Upstream {
         self.mailbox.post(Message::Connected);
     }
 
+    pub fn feed(&self) -> Result<Arc<dyn Feed>> {
+        let context = self.gauge.name;
+        self.feed.lock().clone().ok_or_else(|| {
+            let advice = format!("give it one with `--upstream {context}=URL`");
+            Error::Unavailable(format!("`{context}` has no address; {advice}"))
+        })
+    }
+
     pub fn child(self: &Arc<Self>, core: &Arc<Core>) -> Child {
         let (upstream, core) = (self.clone(), core.clone());
         self.gauge.watch_over(Child::new(self.gauge.title(), &self.mailbox, move || Copier {
@@ -127,12 +135,13 @@ impl Copier {
         let (context, types) = (self.upstream.gauge.name, self.upstream.types.clone());
         let pull = Pull { context: context.into(), after: self.cursor.after, types, wait };
         let pause = (self.failures > 0).then(|| self.core.settings.backoff(self.failures));
-        let feed = self.upstream.feed.lock().clone();
         self.pulls.cancel();
-        let Some(feed) = feed else {
-            let cause = format!("it has no address; give it one with `--upstream {context}=URL`");
-            self.upstream.gauge.trouble(SubscriberState::Retrying, cause);
-            return self.catching_up.drain(..).for_each(|answer| _ = answer.send(Ok(())));
+        let feed = match self.upstream.feed() {
+            Ok(feed) => feed,
+            Err(cause) => {
+                self.upstream.gauge.trouble(SubscriberState::Retrying, cause);
+                return self.catching_up.drain(..).for_each(|answer| _ = answer.send(Ok(())));
+            }
         };
         self.pulls.spawn(async move {
             if let Some(pause) = pause {

@@ -10,15 +10,14 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::problem::Problem;
 use crate::model::error::{Error, Result};
-use crate::model::limits::BODY_BYTES;
 
 /// Bytes in the bodies of all the requests being served.
 const ALL_BODIES_BYTES: usize = 64 << 20;
 /// A body this small needs no share of that, so large ones cannot crowd it out.
 const SMALL_BYTES: usize = 4 << 10;
-/// A refused body is read and dropped up to this size, because a client that is still sending
+/// A refused body is read and dropped up to so many times its limit, because a client that is still sending
 /// would see a broken connection and not the reason.
-const MOST_DROPPED_BYTES: usize = 4 * BODY_BYTES;
+const MOST_DROPPED: usize = 4;
 
 pub(super) struct Bodies {
     room: Semaphore,
@@ -35,17 +34,18 @@ impl Bodies {
         &self,
         headers: &HeaderMap,
         body: Incoming,
+        limit: usize,
     ) -> Result<(Bytes, Option<SemaphorePermit<'_>>), Box<Problem>> {
         if body.is_end_stream() {
             return Ok((Bytes::new(), None));
         }
         let declared = body.size_hint().lower() as usize;
-        if declared > MOST_DROPPED_BYTES
-            || (declared > BODY_BYTES && headers.contains_key(header::EXPECT))
+        if declared > MOST_DROPPED * limit
+            || (declared > limit && headers.contains_key(header::EXPECT))
         {
-            return Err(Box::new(too_large().into()));
+            return Err(Box::new(too_large(limit).into()));
         }
-        match tokio::time::timeout(self.patience, self.collect(body)).await {
+        match tokio::time::timeout(self.patience, self.collect(body, limit)).await {
             Ok(collected) => collected.map_err(|error| Box::new(error.into())),
             Err(_) => {
                 let detail = format!("the body did not arrive within {:?}", self.patience);
@@ -54,9 +54,13 @@ impl Bodies {
         }
     }
 
-    async fn collect(&self, mut body: Incoming) -> Result<(Bytes, Option<SemaphorePermit<'_>>)> {
+    async fn collect(
+        &self,
+        mut body: Incoming,
+        limit: usize,
+    ) -> Result<(Bytes, Option<SemaphorePermit<'_>>)> {
         let (mut kept, mut length) = (Ok((Vec::new(), None::<SemaphorePermit>)), 0);
-        while length <= MOST_DROPPED_BYTES
+        while length <= MOST_DROPPED * limit
             && let Some(frame) = body.frame().await
         {
             let chunk = frame
@@ -64,8 +68,8 @@ impl Bodies {
                 .into_data()
                 .unwrap_or_default();
             length += chunk.len();
-            if length > BODY_BYTES {
-                kept = Err(too_large());
+            if length > limit {
+                kept = Err(too_large(limit));
             }
             kept = kept.and_then(|(mut bytes, mut share)| {
                 if length > SMALL_BYTES {
@@ -84,6 +88,6 @@ impl Bodies {
     }
 }
 
-fn too_large() -> Error {
-    Error::TooLarge(format!("the body is over the limit of {BODY_BYTES} bytes; send it in parts"))
+fn too_large(limit: usize) -> Error {
+    Error::TooLarge(format!("the body is over the limit of {limit} bytes; send it in parts"))
 }

@@ -9,6 +9,7 @@ pub(crate) mod client;
 mod commands;
 mod extract;
 mod operations;
+mod outflow;
 mod problem;
 mod reads;
 mod server;

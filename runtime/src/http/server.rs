@@ -23,11 +23,14 @@ use tower_service::Service;
 
 use super::access::Access;
 use super::body::Bodies;
+use super::outflow::Outflow;
 use super::problem::Problem;
 use crate::engine::runtime::Runtime;
 use crate::model::error::{Error, Result};
+use crate::model::limits::BODY_BYTES;
 
 const HEADER_BYTES: usize = 64 << 10;
+const OPEN_BODY_BYTES: usize = 256 << 10;
 /// How long connections get to finish once the context has shut down.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -40,6 +43,7 @@ pub struct Server {
     listener: TcpListener,
     access: Access,
     routes: Router,
+    open_paths: Vec<&'static str>,
     connections: usize,
     patience: Duration,
 }
@@ -64,6 +68,7 @@ impl Server {
             listener,
             access,
             routes: Router::new(),
+            open_paths: Vec::new(),
             connections: 4096,
             patience: Duration::from_secs(30),
         })
@@ -77,6 +82,13 @@ impl Server {
     /// Adds routes of the context's own, under the same access rules and limits.
     pub fn routes(self, routes: Router) -> Self {
         Self { routes: self.routes.merge(routes), ..self }
+    }
+
+    /// Lets anyone reach exactly `path`, with a body of up to 256 KiB. It is for a webhook, whose
+    /// route must check a signature itself.
+    pub fn open_path(mut self, path: &'static str) -> Self {
+        self.open_paths.push(path);
+        self
     }
 
     /// How many connections it serves at once. Any more hear "busy". The default is 4,096.
@@ -99,8 +111,14 @@ impl Server {
                 Problem::new(405, "method-not-allowed", "this route takes another method")
             })
             .layer(DefaultBodyLimit::disable());
-        let door =
-            Arc::new(Door { access: self.access, bodies: Bodies::new(self.patience), router });
+        let (bodies, outflow) = (Bodies::new(self.patience), Outflow::default());
+        let door = Arc::new(Door {
+            access: self.access,
+            open_paths: self.open_paths,
+            bodies,
+            outflow,
+            router,
+        });
         let (room, graceful) =
             (Arc::new(Semaphore::new(self.connections)), GracefulShutdown::new());
         let (mut stop, mut halted, mut connections) =
@@ -137,18 +155,24 @@ impl Server {
 /// What every request passes on its way to a route.
 struct Door {
     access: Access,
+    open_paths: Vec<&'static str>,
     bodies: Bodies,
+    outflow: Outflow,
     router: Router,
 }
 
 impl Door {
     async fn enter(&self, request: Request<Incoming>) -> Result<Response, Box<Problem>> {
         let (parts, body) = request.into_parts();
-        self.access.check(&parts)?;
-        let (body, _share_of_memory) = self.bodies.read(&parts.headers, body).await?;
+        let limit = match self.open_paths.contains(&parts.uri.path()) {
+            true => OPEN_BODY_BYTES,
+            false => self.access.check(&parts).map(|()| BODY_BYTES)?,
+        };
+        let (body, _share_of_memory) = self.bodies.read(&parts.headers, body, limit).await?;
+        let method = parts.method.clone();
         let Ok(response) =
             self.router.clone().call(Request::from_parts(parts, Body::from(body))).await;
-        Ok(response)
+        Ok(self.outflow.admit(&method, response).await)
     }
 }
 

@@ -66,8 +66,8 @@ pub enum Error {
     /// The caller may not do this.
     #[error("{0}")]
     Forbidden(String),
-    /// Too many commands are waiting.
-    #[error("too many commands are waiting; try again shortly")]
+    /// The context has no room for the request now.
+    #[error("too many requests are waiting; try again shortly")]
     Busy,
     /// The context or its storage cannot serve now. It is safe to try again.
     #[error("{0}")]

@@ -22,6 +22,9 @@ pub const PAGE_ITEMS: usize = 10_000;
 pub const PAGE_BYTES: usize = 4 << 20;
 /// Workflow and effect steps that may follow from one command, one after another.
 pub const CAUSE_DEPTH: u32 = 500;
+/// Commands that one workflow or effect may send in answer to what it caused itself, within all
+/// that follows from one command.
+pub const CYCLE_COMMANDS: u64 = 100_000;
 
 pub(crate) fn check_text(field: &str, text: &str, limit: usize) -> Result {
     match text.len() {

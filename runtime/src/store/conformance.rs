@@ -1,1 +1,162 @@
+//! What every store must do. Each case runs against each back end.
 
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::record::{Commit, Head, Receipt, Record, Stream};
+use super::{After, Log, Store};
+use crate::model::payload::Payload;
+use crate::model::recorded::Recorded;
+
+macro_rules! for_each_store {
+    ($($case:ident),* $(,)?) => {
+        mod in_memory {
+            $(#[test] fn $case() { super::$case(super::Store::memory()) })*
+        }
+        mod embedded {
+            $(#[test] fn $case() {
+                let folder = tempfile::tempdir().unwrap();
+                super::$case(super::Store::folder(folder.path()))
+            })*
+        }
+    };
+}
+
+for_each_store!(
+    positions_have_no_gaps_and_copies_take_none,
+    a_read_may_start_and_end_anywhere,
+    keys_claims_and_notes_are_found,
+    a_dump_is_every_record_in_order,
+    tables_are_ordered_and_can_be_dropped,
+    a_store_has_one_owner,
+);
+
+fn stream(id: &str) -> Stream {
+    Stream { aggregate: "thing".into(), id: id.into() }
+}
+
+/// The events of `id` with these versions. Each holds its version as its data.
+fn commit(id: &str, versions: std::ops::RangeInclusive<u64>) -> Commit {
+    let version = *versions.end();
+    let events = versions.map(|number| Payload::from_parts("Did", 1, &number.to_string()));
+    Commit { stream: stream(id), version, events: events.collect(), ..Commit::default() }
+}
+
+fn append(log: &dyn Log, records: impl IntoIterator<Item = Record>) -> Vec<Record> {
+    let mut group = [Vec::from_iter(records)];
+    log.append(&mut group).unwrap();
+    group.concat()
+}
+
+/// Runs `check` on the log as it is, after a crash, and after a tidy close.
+fn now_and_reopened(store: &Store, mut log: Arc<dyn Log>, check: impl Fn(&dyn Log)) {
+    for tidy in [false, true, true] {
+        check(&*log);
+        log.close(tidy).unwrap();
+        log = store.open("test").unwrap();
+    }
+}
+
+fn positions_have_no_gaps_and_copies_take_none(store: Store) {
+    let log = store.open("test").unwrap();
+    let copy = Commit { origin: Some("other".into()), position: 77, ..commit("a", 9..=9) };
+    let silent = Commit { events: vec![], ..commit("a", 2..=2) };
+    let commits = [commit("a", 1..=2), copy, silent, commit("b", 1..=1)];
+    let placed =
+        append(&*log, commits.map(Record::Commit)).into_iter().filter_map(Record::into_commit);
+    assert_eq!(Vec::from_iter(placed.map(|commit| commit.position)), [2, 77, 2, 3]);
+    now_and_reopened(&store, log, |log| {
+        let positions =
+            |after| Vec::from_iter(log.read(after, 9).unwrap().iter().map(Recorded::position));
+        assert_eq!(*log.head().borrow(), Head { position: 3, offset: 4 });
+        assert_eq!(positions(After::Position(0)), [1, 2, 3]);
+        assert_eq!(positions(After::Offset(1)), [2, 77, 3]);
+        assert_eq!(log.read(After::Position(3), 9).unwrap(), []);
+        assert_eq!(log.stream(&stream("a"), 0, 9).unwrap().len(), 2);
+    });
+}
+
+fn a_read_may_start_and_end_anywhere(store: Store) {
+    let mut log = store.open("test").unwrap();
+    for round in 0..6 {
+        let firsts = (round * 1500..(round + 1) * 1500).step_by(3);
+        let commits = firsts.flat_map(|n| ["a", "ab"].map(|id| commit(id, n + 1..=n + 3)));
+        append(&*log, commits.map(Record::Commit));
+        if round % 2 == 0 {
+            log.close(true).unwrap();
+            log = store.open("test").unwrap();
+        }
+    }
+    now_and_reopened(&store, log, |log| {
+        let mut dice = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let (after, limit) = (dice.u64(..9100), dice.usize(1..2000));
+            let events = log.stream(&stream("a"), after, limit).unwrap();
+            assert!(events.iter().map(Recorded::version).eq((after + 1..=9000).take(limit)));
+            assert!(events.iter().all(|e| e.id() == "a" && e.data() == e.version().to_string()));
+            for start in [After::Position(after * 2), After::Offset(after * 2)] {
+                let positions = log.read(start, limit).unwrap().into_iter().map(|e| e.position());
+                assert!(positions.eq((after * 2 + 1..=18_000).take(limit)));
+            }
+        }
+    });
+}
+
+fn keys_claims_and_notes_are_found(store: Store) {
+    let log = store.open("test").unwrap();
+    let receipt = Some(Box::new(Receipt { key: 1, fingerprint: 2, outcome: Ok(vec![]) }));
+    let keyed = Commit { receipt, claims: vec![(3, 30), (4, 0)], ..commit("a", 1..=1) };
+    let note = |key: &str, value: u8| Record::note(key.into(), &value);
+    let stored =
+        append(&*log, [Record::Commit(keyed), note("a/1", 1), note("a/2", 2), note("b", 3)]);
+    log.close(true).unwrap();
+    let log = store.open("test").unwrap();
+    append(&*log, [note("a/2", 5), Record::erase("a/1".into()), note("a/0", 6)]);
+    now_and_reopened(&store, log, |log| {
+        assert_eq!(log.receipts(&[9, 1]).unwrap(), [None, stored[0].clone().into_commit()]);
+        assert_eq!(log.claims(&[4, 9, 3]).unwrap(), [Some(0), None, Some(30)]);
+        assert_eq!((log.note("a/1").unwrap(), log.note("b").unwrap()), (None, Some(vec![3])));
+        assert_eq!(log.notes("a/").unwrap(), [("a/0".into(), vec![6]), ("a/2".into(), vec![5])]);
+    });
+}
+
+fn a_dump_is_every_record_in_order(store: Store) {
+    let log = store.open("test").unwrap();
+    let mut records = append(&*log, (1..=2000).map(|n| Record::Commit(commit("a", n..=n))));
+    records.extend(append(&*log, [Record::erase("gone".into())]));
+    now_and_reopened(&store, log, |log| {
+        assert_eq!(log.dump().flat_map(Result::unwrap).collect::<Vec<_>>(), records);
+    });
+}
+
+fn tables_are_ordered_and_can_be_dropped(store: Store) {
+    let put = |key: u8, value: Option<u8>| (vec![key], value.map(|value| vec![value]));
+    let log = store.open("test").unwrap();
+    log.table("kept").unwrap().write((1..=4).map(|key| put(key, Some(0))).collect(), 1).unwrap();
+    log.table("dropped").unwrap().write(vec![put(1, Some(1))], 1).unwrap();
+    log.close(true).unwrap();
+
+    let log = store.open("test").unwrap();
+    log.keep_tables(&|name| name == "kept").unwrap();
+    assert_eq!(log.table("dropped").unwrap().get(&[1]).unwrap(), None);
+    let table = log.table("kept").unwrap();
+    table.write(vec![put(2, None), put(3, Some(9)), put(5, Some(5))], 1).unwrap();
+    assert_eq!((table.get(&[2]).unwrap(), table.get(&[4]).unwrap()), (None, Some(vec![0])));
+    for (reverse, expected) in [(false, [(1, 0), (3, 9), (4, 0)]), (true, [(4, 0), (3, 9), (1, 0)])]
+    {
+        let mut found = Vec::new();
+        let mut note =
+            |key: &[u8], value: &[u8]| ControlFlow::Continue(found.push((key[0], value[0])));
+        table.scan(vec![0]..vec![5], reverse, &mut note).unwrap();
+        assert_eq!(found, expected);
+    }
+}
+
+fn a_store_has_one_owner(store: Store) {
+    let log = store.open("test").unwrap();
+    assert!(store.open("test").is_err());
+    log.close(true).unwrap();
+    assert!(log.append(&mut [vec![Record::erase("late".into())]]).is_err());
+    assert!(store.open("other").is_err());
+    assert_eq!(store.open("test").unwrap().dump().flat_map(Result::unwrap).count(), 0);
+}

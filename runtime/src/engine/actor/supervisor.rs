@@ -82,7 +82,6 @@ impl Supervisor {
         join_all(children.iter().map(|child| child.kill_and_wait(None))).await;
     }
 
-    /// Kills the workers and leaves the supervisor to deal with it.
     #[cfg(test)]
     pub fn workers(&self) -> Vec<ActorCell> {
         let mut workers = self.0.get_children();

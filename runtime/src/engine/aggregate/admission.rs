@@ -7,7 +7,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::model::error::{Error, Result};
 
-/// The allowance is split by aggregate, so that a flooded one cannot take it all.
+/// The allowance is split, and each aggregate may use two of the parts. So a flooded one cannot
+/// take it all, and one that shares a part with it still has another.
 const STRIPES: usize = 256;
 
 pub struct Admission {
@@ -22,14 +23,17 @@ impl Admission {
         Self { stripes, permits_each }
     }
 
-    /// Room for a command to the aggregate that `hash` stands for. First come, first served.
+    /// Room for a command to the aggregate that `hash` stands for.
     pub async fn admit(
         &self,
         hash: u64,
         patience: Option<Duration>,
     ) -> Result<OwnedSemaphorePermit> {
-        let stripe = &self.stripes[(hash >> 32) as usize % STRIPES];
-        if let Ok(permit) = stripe.clone().try_acquire_owned() {
+        let first = (hash >> 32) as usize;
+        let second = first + 1 + (hash >> 48) as usize % (STRIPES - 1);
+        let [stripe, spare] = [first, second].map(|number| &self.stripes[number % STRIPES]);
+        let take = |stripe: &Arc<Semaphore>| stripe.clone().try_acquire_owned();
+        if let Ok(permit) = take(stripe).or_else(|_| take(spare)) {
             return Ok(permit);
         }
         let waiting = stripe.clone().acquire_owned();

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::cycles::Cycles;
 use crate::engine::aggregate::{Gate, Origin, Pending};
 use crate::engine::directory::Directory;
 use crate::model::Text;
 use crate::model::aggregate::Target;
 use crate::model::commands::Step;
 use crate::model::error::{Error, Result};
-use crate::model::limits::CAUSE_DEPTH;
 use crate::model::recorded::Recorded;
 use crate::model::sender::Request;
 
@@ -16,16 +16,17 @@ pub struct Courier<A: Target> {
     pub reaction: &'static str,
     /// `None` if it sends to nobody.
     gate: Option<Arc<Gate<A::Command>>>,
+    cycles: Cycles,
 }
 
 impl<A: Target> Courier<A> {
     pub fn new(reaction: &'static str, directory: &Directory) -> Result<Self> {
         let gate = (!A::AGGREGATE.is_empty()).then(|| directory.gate::<A>()).transpose()?;
-        Ok(Self { reaction, gate })
+        Ok(Self { reaction, gate, cycles: Cycles::default() })
     }
 
     pub async fn deliver(&self, event: &Recorded, steps: Vec<Step<A::Command>>) -> Result {
-        if !steps.is_empty() && event.depth() >= CAUSE_DEPTH {
+        if !steps.is_empty() && self.cycles.is_endless(event, steps.len()) {
             return Err(Error::failed(format!(
                 "an endless cycle: `{}` answers `{}` of `{}` with a command for `{}`, {} steps \
                  after the event {} began the chain",

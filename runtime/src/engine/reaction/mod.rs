@@ -2,6 +2,7 @@
 //! across streams, with retries and then dead letters.
 
 mod attempt;
+mod cycles;
 mod deliver;
 mod effect;
 mod lanes;

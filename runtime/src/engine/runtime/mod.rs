@@ -15,7 +15,7 @@ use super::actor::{Mailbox, Supervisor};
 use super::aggregate::Pending;
 use super::core::Core;
 use super::directory::{Directory, named};
-use super::feed::Feed;
+use super::feed::{Feed, LocalFeed};
 use super::process::TickNow;
 use super::reaction::Reaction;
 use super::status::Gauge;
@@ -80,6 +80,12 @@ impl Runtime {
         self.connect_feed(upstream.name(), upstream.feed())
     }
 
+    /// A reader of the view `V` of `upstream`, a context that this one subscribes to. It fails
+    /// while that context is not connected, so get one for each use.
+    pub fn upstream_reader<V: View>(&self, upstream: &str) -> Result<Reader<V>> {
+        Ok(Reader::new(named(&self.0.upstreams, "upstream", upstream)?.feed()?.view(V::NAME)?))
+    }
+
     /// Stops the subscribers, answers every admitted command, refuses the rest, and closes the store.
     pub async fn shutdown(&self) -> Result {
         let Running { core, subscribers, writers, .. } = &*self.0;
@@ -111,7 +117,7 @@ impl Runtime {
     }
 
     pub(crate) fn feed(&self) -> Arc<dyn Feed> {
-        self.0.core.clone()
+        Arc::new(LocalFeed { core: self.0.core.clone(), views: self.0.directory.views.clone() })
     }
 
     pub(crate) fn connect_feed(&self, context: &str, feed: Arc<dyn Feed>) -> Result {

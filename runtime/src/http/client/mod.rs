@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
 use super::wire::{Listing, MoveClock, Paging};
+use crate::engine::feed::Feed;
 use crate::engine::reaction::letters::DeadLetter;
 use crate::engine::runtime::Runtime;
 use crate::engine::status::Status;
@@ -21,7 +22,7 @@ use crate::model::reader::Reader;
 use crate::model::recorded::Recorded;
 use crate::model::sender::Sender;
 use crate::model::view::View;
-pub(crate) use ports::{RemoteAggregate, RemoteView};
+pub(crate) use ports::RemoteAggregate;
 
 /// A context reached over HTTP. As a [`Host`] it gives the same senders and readers as a
 /// [`Runtime`] does.
@@ -159,7 +160,7 @@ impl Host for Client {
     }
 
     fn reader<V: View>(&self) -> Result<Reader<V>> {
-        Ok(Reader::new(Arc::new(RemoteView { client: self.clone(), view: V::NAME.into() })))
+        self.view(V::NAME).map(Reader::new)
     }
 }
 

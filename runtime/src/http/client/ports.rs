@@ -1,5 +1,6 @@
 //! Senders, readers and the feed, over HTTP.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -106,9 +107,9 @@ impl<C: Serialize + Send + 'static> CommandPort<C> for RemoteAggregate {
     }
 }
 
-pub(crate) struct RemoteView {
-    pub client: Client,
-    pub view: Text,
+struct RemoteView {
+    client: Client,
+    view: Text,
 }
 
 impl ViewPort for RemoteView {
@@ -135,5 +136,9 @@ impl Feed for Client {
             self.request(Method::GET, &["feed"]).query(&FeedQuery::from(pull)).timeout(patience),
         )
         .boxed()
+    }
+
+    fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>> {
+        Ok(Arc::new(RemoteView { client: self.clone(), view: name.into() }))
     }
 }

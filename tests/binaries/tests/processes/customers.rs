@@ -1,0 +1,123 @@
+//! Load whose every acknowledgement is remembered, and the audit that holds the bank to them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bailiwick::http::Client;
+use bailiwick::{Error, Host, Recorded, Request};
+use bank::account::{Account, AccountCommand, AccountEvent};
+use bank::balances::Balance;
+use futures_util::future::join_all;
+
+use crate::server::{Server, bank, output_of};
+
+const ACCOUNTS: u64 = 50;
+const CUSTOMERS: u64 = 16;
+const OPENING_BALANCE: u64 = 1 << 46;
+
+/// Transfer number `n` moves `n` units, so the log shows how often each was applied.
+pub struct Customers(Vec<Customer>);
+
+struct Customer {
+    next: u64,
+    /// Each acknowledged transfer's position.
+    acknowledged: BTreeMap<u64, u64>,
+}
+
+fn transfer(number: u64) -> Request<AccountCommand> {
+    let from = fastrand::Rng::with_seed(number).u64(..ACCOUNTS);
+    // Now and then to an account that is not open, so that the money has to come back.
+    let to = (from + 1 + number % 7) % (ACCOUNTS + 1);
+    let command = AccountCommand::Transfer { to: to.to_string(), amount: number };
+    Request::new(from.to_string(), command).key(number.to_string())
+}
+
+impl Customer {
+    /// Sends transfers until one fails. That one is the first to be sent next time.
+    async fn work(&mut self, client: &Client) -> Error {
+        loop {
+            match client.sender::<Account>().unwrap().request(transfer(self.next)).await {
+                Ok(reply) => self.acknowledged.insert(self.next, reply.position),
+                Err(error) if error.is_transient() => return error,
+                Err(error) => panic!("{error}"),
+            };
+            self.next += CUSTOMERS;
+        }
+    }
+}
+
+impl Customers {
+    pub async fn open_accounts(server: &Server) -> Self {
+        let open = AccountCommand::Open { owner: "Acme".into() };
+        let fund = AccountCommand::Deposit { amount: OPENING_BALANCE, memo: None };
+        let requests = (0..ACCOUNTS)
+            .flat_map(|id| [&open, &fund].map(|step| Request::new(id.to_string(), step.clone())));
+        for outcome in server.client().sender::<Account>().unwrap().batch(requests).await {
+            outcome.unwrap();
+        }
+        Self((1..=CUSTOMERS).map(|next| Customer { next, acknowledged: BTreeMap::new() }).collect())
+    }
+
+    /// Works until the server fails each customer, and gives what they heard.
+    pub async fn work(&mut self, client: &Client) -> Vec<Error> {
+        join_all(self.0.iter_mut().map(|customer| customer.work(client))).await
+    }
+
+    /// Works, and lets `strike` end the server once it has committed `events` more.
+    pub async fn work_until(&mut self, server: &Server, events: u64, strike: impl FnOnce()) {
+        let client = server.client();
+        let head = async || client.status().await.unwrap().head;
+        let target = head().await + events;
+        let strike = async {
+            while head().await < target {}
+            strike();
+        };
+        tokio::join!(self.work(&client), strike);
+    }
+
+    /// Every acknowledged transfer is in the store in `data`, where it was said to be. Sending
+    /// again those that had no answer applies none twice. All the money is accounted for.
+    pub async fn audit(&mut self, data: &Path) {
+        let server = Server::start(data);
+        let client = server.client();
+        for customer in &mut self.0 {
+            let reply = client.sender::<Account>().unwrap().request(transfer(customer.next)).await;
+            customer.acknowledged.insert(customer.next, reply.unwrap().position);
+            customer.next += CUSTOMERS;
+        }
+        while client.status().await.unwrap().subscribers.iter().any(|one| one.lag > 0) {}
+
+        let (mut sent, mut settled) = (Vec::new(), Vec::new());
+        let mut balances = BTreeMap::<String, u64>::new();
+        for line in output_of(&mut server.ask(["export"])).lines() {
+            let event = serde_json::from_str::<Recorded>(line).unwrap().decode().unwrap();
+            match event.data {
+                AccountEvent::TransferSent { amount, .. } => sent.push((amount, event.position())),
+                AccountEvent::TransferReceived { amount, .. }
+                | AccountEvent::TransferRefunded { amount, .. } => settled.push(amount),
+                _ => {}
+            }
+            let balance = balances.entry(event.id().into()).or_default();
+            *balance = event.data.applied_to(*balance);
+        }
+        let promised = BTreeMap::from_iter(self.0.iter().flat_map(|one| one.acknowledged.clone()));
+        sent.sort_unstable();
+        settled.sort_unstable();
+        assert!(sent.into_iter().eq(promised.clone()), "a transfer was lost, moved or doubled");
+        assert!(settled.iter().eq(promised.keys()), "a transfer was not settled exactly once");
+        assert_eq!(balances.values().sum::<u64>(), ACCOUNTS * OPENING_BALANCE);
+        for (id, balance) in balances {
+            let row = client.reader::<Balance>().unwrap().get(&id).await.unwrap();
+            assert_eq!(row.unwrap().balance, balance);
+        }
+
+        server.signal("TERM");
+        assert!(server.wait().success());
+        assert!(output_of(bank(["verify", "--data"]).arg(data)).starts_with("intact"));
+        println!("{} transfers, each applied once", promised.len());
+    }
+
+    pub fn acknowledged(&self) -> usize {
+        self.0.iter().map(|customer| customer.acknowledged.len()).sum()
+    }
+}

@@ -1,0 +1,95 @@
+//! Disks that fail. These need Linux and root; run them under `unshare -m`, so that their mounts
+//! end with them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use bailiwick::Error;
+
+use crate::customers::Customers;
+use crate::server::{BANK, Server, folder, output_of, rounds};
+
+struct Mount(PathBuf);
+
+impl Mount {
+    fn new(options: &[&str], source: &Path, at: PathBuf) -> Self {
+        std::fs::create_dir_all(&at).unwrap();
+        output_of(Command::new("mount").args(options).arg(source).arg(&at));
+        Self(at)
+    }
+
+    fn data(&self) -> PathBuf {
+        self.0.join("data")
+    }
+}
+
+impl Drop for Mount {
+    fn drop(&mut self) {
+        let _the_namespace_ends_anyway = Command::new("umount").arg(&self.0).status();
+    }
+}
+
+/// The copy of a mounted image has only what reached the disk, and none of the page cache.
+#[tokio::test]
+#[ignore = "needs root and a loop device"]
+async fn a_power_cut_loses_nothing_that_was_acknowledged() {
+    let (folder, mut dice) = (folder(), fastrand::Rng::with_seed(24));
+    let image = |round: u64| folder.path().join(format!("{round}.img"));
+    // With a long commit interval, ext4 writes nothing of its own accord during a round.
+    let mount =
+        |round| Mount::new(&["-o", "loop,commit=600"], &image(round), folder.path().join("disk"));
+    output_of(Command::new("mkfs.ext4").arg("-q").arg(image(0)).arg("512M"));
+    let (mut customers, rounds) = (None, rounds(4));
+    for round in 0..rounds {
+        let disk = mount(round);
+        let server = Server::start(&disk.data());
+        let customers = match &mut customers {
+            Some(customers) => customers,
+            None => customers.insert(Customers::open_accounts(&server).await),
+        };
+        // A clean stop must be as safe against a cut that follows it.
+        let signal = if round % 4 == 2 { "TERM" } else { "KILL" };
+        customers.work_until(&server, dice.u64(1..3000), || server.signal(signal)).await;
+        server.wait();
+        output_of(Command::new("cp").arg("--sparse=always").args([image(round), image(round + 1)]));
+        drop(disk);
+        std::fs::remove_file(image(round)).unwrap();
+    }
+    customers.unwrap().audit(&mount(rounds).data()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn a_full_disk_gives_no_false_success_and_service_resumes_with_room() {
+    let folder = folder();
+    let disk = Mount::new(
+        &["-t", "tmpfs", "-o", "size=1200k"],
+        Path::new("tmpfs"),
+        folder.path().join("disk"),
+    );
+    let server = Server::start(&disk.data());
+    let mut customers = Customers::open_accounts(&server).await;
+    for heard in customers.work(&server.client()).await {
+        assert!(matches!(heard, Error::Unavailable(_)), "{heard:?}");
+    }
+    output_of(Command::new("mount").args(["-o", "remount,size=200m"]).arg(&disk.0));
+    let before = customers.acknowledged();
+    customers.work_until(&server, 500, || server.signal("KILL")).await;
+    assert!(customers.acknowledged() > before);
+    drop(server);
+    customers.audit(&disk.data()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs strace, and leave to trace"]
+async fn a_failed_sync_is_an_unknown_outcome_and_ends_the_process() {
+    let data = folder();
+    let mut customers = Customers::open_accounts(&Server::start(data.path())).await;
+    let mut traced = Command::new("strace");
+    traced.args(["-f", "-o", "/dev/null", "--seccomp-bpf", "-e", "trace=fdatasync"]);
+    traced.args(["-e", "inject=fdatasync:error=EIO:when=40", BANK, "serve"]);
+    let server = Server::start_with(traced, data.path());
+    customers.work(&server.client()).await;
+    assert!(!server.wait().success());
+    customers.audit(data.path()).await;
+}

@@ -1,0 +1,7 @@
+//! A real process on a real disk. `ROUNDS` sets how often the kills and power cuts are repeated.
+
+mod command_line;
+mod customers;
+mod disks;
+mod server;
+mod signals;
