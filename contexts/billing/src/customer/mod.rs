@@ -1,0 +1,127 @@
+//! The customer: the terms, the balance, and everything that was charged and paid.
+
+mod ledger;
+mod messages;
+pub mod overdraft;
+mod rating;
+mod state;
+mod terms;
+mod usage;
+pub mod view;
+
+use std::sync::Arc;
+
+use bailiwick::{Aggregate, Decision, Rejection};
+use contracts::catalog::{Currency, check_name};
+use contracts::consumption::Period;
+use rust_decimal::Decimal;
+
+use crate::invoice::Line;
+use crate::money;
+use crate::pricing::Pricing;
+pub use messages::{CustomerCommand, CustomerEvent, Lock};
+pub(crate) use state::unknown_customer;
+pub use state::{Account, BilledPeriod, CustomerState, Held, Tariff};
+pub use terms::{Prices, Terms};
+use usage::LateAlone;
+
+type It<'a> = Decision<'a, CustomerState>;
+
+pub struct Customer {
+    pub pricing: Arc<dyn Pricing>,
+}
+
+impl Aggregate for Customer {
+    const NAME: &str = "customer";
+    type State = CustomerState;
+    type Command = CustomerCommand;
+
+    fn decide(&self, command: CustomerCommand, it: &mut It) -> Result<(), Rejection> {
+        use {CustomerCommand as Do, CustomerEvent::*};
+        let Some(account) = &it.account else { return create(command, it) };
+        match command {
+            Do::Create { .. } => Err(Rejection::new("already-created", "the customer exists"))?,
+            Do::Rename { name } if name == account.name => it.explain("that is the name already"),
+            Do::Rename { name } => it.emit(Renamed { name: not_blank("name", name)? }),
+            Do::ChangeTerms { terms } if *terms == account.terms => it.explain("nothing differs"),
+            Do::ChangeTerms { terms } => {
+                money::same_currency(account.terms.currency, terms.currency)?;
+                terms.check()?;
+                it.emit(TermsChanged { terms, since: it.now() });
+                self.bill(it, vec![], LateAlone::Wait)?;
+            }
+            Do::SetManualBilling { manual } if manual == account.manual_billing => {
+                it.explain("it is so already");
+            }
+            Do::SetManualBilling { manual } => it.emit(ManualBillingSet { manual }),
+            Do::Charge { description, amount, currency } => {
+                charge_once(it, description, money::exact(amount, currency)?, currency)?;
+            }
+            Do::Credit { description, amount, currency } => {
+                charge_once(it, description, -money::exact(amount, currency)?, currency)?;
+            }
+            Do::BillUsage { closed: Some(closed), late } => {
+                self.bill(it, [late, vec![closed]].concat(), LateAlone::Wait)?;
+            }
+            Do::BillUsage { closed: None, late } => self.bill(it, late, LateAlone::Adjust)?,
+            Do::BillHeldUsage {} => self.bill(it, vec![], LateAlone::Adjust)?,
+            Do::AddPayment { payment, amount, currency, invoice } => {
+                money::same_currency(account.terms.currency, currency)?;
+                ledger::add_payment(it, payment, amount, invoice.as_deref())?;
+            }
+            Do::Lock { .. } | Do::LockForOverdraft {} if account.lock.is_some() => {
+                it.explain("locked already");
+            }
+            Do::Lock { reason } => it.emit(Locked { reason: Lock::ByHand(reason) }),
+            Do::LockForOverdraft {} => match self.reprieve(account) {
+                Some(reason) => it.explain(reason),
+                None => it.emit(Locked { reason: Lock::Overdraft }),
+            },
+            Do::Unlock {} if account.lock.is_none() => it.explain("not locked"),
+            Do::Unlock {} => it.emit(Unlocked {}),
+        }
+        self.lift_overdraft_lock(it)
+    }
+
+    fn is_internal(command: &CustomerCommand) -> bool {
+        use CustomerCommand::*;
+        matches!(command, BillUsage { .. } | AddPayment { .. } | LockForOverdraft {})
+    }
+}
+
+/// The only thing that a customer who does not exist can do.
+fn create(command: CustomerCommand, it: &mut It) -> Result<(), Rejection> {
+    let CustomerCommand::Create { name, terms, welcome_bonus, manual_billing } = command else {
+        return Err(unknown_customer());
+    };
+    check_name(it.id()).map_err(|cause| Rejection::new("bad-id", cause))?;
+    terms.check()?;
+    let currency = terms.currency;
+    it.emit(CustomerEvent::Created { name: not_blank("name", name)?, terms });
+    if !welcome_bonus.is_zero() {
+        let amount = money::exact(welcome_bonus, currency)?;
+        it.emit(CustomerEvent::BonusGranted { transaction: 1, amount });
+    }
+    if manual_billing {
+        it.emit(CustomerEvent::ManualBillingSet { manual: true });
+    }
+    Ok(())
+}
+
+fn charge_once(
+    it: &mut It,
+    description: String,
+    amount: Decimal,
+    currency: Currency,
+) -> Result<(), Rejection> {
+    money::same_currency(it.account()?.terms.currency, currency)?;
+    let line = Line::once(not_blank("description", description)?, amount);
+    ledger::charge(it, Period { start: it.now(), end: it.now() }, vec![line], vec![])
+}
+
+fn not_blank(field: &str, text: String) -> Result<String, Rejection> {
+    match text.trim() {
+        "" => Err(Rejection::new("blank", format!("the {field} must not be empty"))),
+        _ => Ok(text),
+    }
+}

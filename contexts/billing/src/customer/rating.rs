@@ -1,0 +1,146 @@
+//! Turns one period's usage into invoice lines.
+
+use std::collections::BTreeMap;
+
+use bailiwick::Rejection;
+use contracts::catalog::Charge;
+use contracts::consumption::{PeriodUsage, Reading};
+use rust_decimal::Decimal;
+
+use super::{Account, BilledPeriod};
+use crate::invoice::Line;
+use crate::money;
+use crate::pricing::Pricing;
+
+#[derive(Clone)]
+pub struct Rated {
+    pub lines: Vec<Line>,
+    /// What will have been billed for the period once the lines are.
+    pub billed: BilledPeriod,
+}
+
+impl Account {
+    /// Rates `usage`. If its period was billed `before`, the lines hold only the difference.
+    pub fn rate(
+        &self,
+        pricing: &dyn Pricing,
+        usage: &PeriodUsage,
+        before: Option<&BilledPeriod>,
+    ) -> Result<Rated, Rejection> {
+        let tariff = before.map_or_else(|| self.tariff_for(usage), |before| Ok(before.tariff))?;
+        let (prices, currency) = (&self.tariffs[tariff].prices, self.terms.currency);
+        let meters =
+            newest(before.map_or(&BTreeMap::new(), |before| &before.meters), &usage.meters);
+        let (mut lines, mut amounts) = (Vec::new(), Vec::new());
+        if before.is_none() && !prices.fee.is_zero() {
+            let fee = money::round(*prices.fee, currency)?;
+            lines.push(Line::once(format!("{} plan fee", prices.plan), fee));
+        }
+        let metered = |meter: &str, charge, amount| {
+            let earlier = before.map(|before| reading(&before.meters, meter));
+            line(usage, meter, charge, reading(&meters, meter), earlier, amount)
+        };
+        for (number, charge) in prices.charges.iter().enumerate() {
+            let amount = pricing.rate(charge, rateable(reading(&meters, &charge.meter)));
+            let amount = money::round(amount.ok_or_else(money::overflow)?, currency)?;
+            let billed = before.map_or(Decimal::ZERO, |before| before.amounts[number]);
+            let more = money::round(amount - billed, currency)?;
+            lines.extend(metered(&charge.meter, Some(charge), more));
+            amounts.push(amount);
+        }
+        let unpriced = |meter: &&String| prices.charges.iter().all(|it| it.meter != **meter);
+        let free = money::zero(currency);
+        lines.extend(meters.keys().filter(unpriced).filter_map(|it| metered(it, None, free)));
+        let billed = BilledPeriod { start: usage.period.start, tariff, meters, amounts };
+        Ok(Rated { lines, billed })
+    }
+
+    /// The plan as it stood when the period ended. Usage that was held takes the newest prices,
+    /// because mending a price is how it is released.
+    fn tariff_for(&self, usage: &PeriodUsage) -> Result<usize, Rejection> {
+        let was_held = self.held.contains_key(&usage.period.start);
+        let versions =
+            self.tariffs.iter().enumerate().filter(|(_, it)| it.prices.plan == usage.plan);
+        let in_force = versions.reduce(|older, newer| {
+            if was_held || newer.1.since < Some(usage.period.end) { newer } else { older }
+        });
+        in_force.map(|(number, _)| number).ok_or_else(|| {
+            let advice = "apply a catalog that puts the customer on it";
+            Rejection::new(
+                "unknown-plan",
+                format!("the plan {:?} is unknown; {advice}", usage.plan),
+            )
+        })
+    }
+}
+
+/// Readings are totals, so one made of fewer records is old news, as from a restored backup.
+pub(super) fn newest(
+    known: &BTreeMap<String, Reading>,
+    reported: &BTreeMap<String, Reading>,
+) -> BTreeMap<String, Reading> {
+    let news = reported.iter().filter(|(meter, it)| it.records >= reading(known, meter).records);
+    known.iter().chain(news).map(|(meter, reading)| (meter.clone(), *reading)).collect()
+}
+
+fn reading(meters: &BTreeMap<String, Reading>, meter: &str) -> Reading {
+    meters.get(meter).copied().unwrap_or_default()
+}
+
+fn rateable(reading: Reading) -> Reading {
+    Reading { quantity: reading.quantity.max(Decimal::ZERO), ..reading }
+}
+
+/// A meter's line. In a period that was billed `earlier`, it has one only if it moved.
+fn line(
+    usage: &PeriodUsage,
+    meter: &str,
+    charge: Option<&Charge>,
+    now: Reading,
+    earlier: Option<Reading>,
+    amount: Decimal,
+) -> Option<Line> {
+    let net = now.quantity.normalize();
+    let note = match earlier {
+        Some(earlier) if earlier == now => return None,
+        _ if net < Decimal::ZERO => Some(format!("the net quantity, {net}, is rated as zero")),
+        _ if charge.is_none() => Some("the plan has no price for this meter".into()),
+        Some(_) => Some(format!("the period's quantity is now {net}")),
+        None => None,
+    };
+    let quantity = rateable(now).quantity - rateable(earlier.unwrap_or_default()).quantity;
+    Some(Line {
+        description: meter.into(),
+        meter: Some(meter.into()),
+        quantity: quantity.normalize(),
+        price: charge.map(describe),
+        amount,
+        late_for: earlier.map(|_| usage.period),
+        note,
+    })
+}
+
+fn describe(charge: &Charge) -> String {
+    use contracts::catalog::Model::*;
+    let (model, free) = match &charge.model {
+        PerUnit { unit_price, free_units } => (format!("{unit_price} each"), Some(free_units)),
+        Graduated { .. } => ("graduated tiers".into(), None),
+        Volume { .. } => ("volume tiers".into(), None),
+        Package { package_size, package_price, free_units } => {
+            (format!("{package_price} per {package_size}"), Some(free_units))
+        }
+        Percentage { percent, fee_per_event } if fee_per_event.is_zero() => {
+            (format!("{percent}%"), None)
+        }
+        Percentage { percent, fee_per_event } => {
+            (format!("{percent}% + {fee_per_event} per event"), None)
+        }
+    };
+    let parts = [
+        Some(model),
+        free.filter(|free| !free.is_zero()).map(|free| format!("{free} free")),
+        charge.minimum.map(|minimum| format!("minimum {minimum}")),
+        charge.maximum.map(|maximum| format!("maximum {maximum}")),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}

@@ -1,0 +1,40 @@
+//! A customer's part of the catalog.
+
+use bailiwick::Rejection;
+use contracts::catalog::{self, Charge, Currency, Figure, Payer, Seller};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub currency: Currency,
+    pub prices: Prices,
+    pub tax_percent: Figure,
+    /// How much the customer may owe.
+    pub overdraft: Option<Figure>,
+    pub time_zone: String,
+    pub email: Option<String>,
+    pub address: Option<String>,
+    pub tax_id: Option<String>,
+    pub payer: Option<Payer>,
+    pub seller: Seller,
+}
+
+/// One version of a plan.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Prices {
+    pub plan: String,
+    pub fee: Figure,
+    pub charges: Vec<Charge>,
+}
+
+impl Terms {
+    /// Terms can come from anyone who may send commands, not only from a checked catalog.
+    pub(super) fn check(&self) -> Result<(), Rejection> {
+        let check = || {
+            self.prices.charges.iter().try_for_each(Charge::check)?;
+            self.email.as_deref().map_or(Ok(()), catalog::check_email)?;
+            catalog::check_time_zone(&self.time_zone)
+        };
+        check().map_err(|cause| Rejection::new("bad-terms", cause))
+    }
+}

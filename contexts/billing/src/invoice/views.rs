@@ -1,0 +1,120 @@
+//! The views of invoices, each by number.
+
+use bailiwick::{Envelope, Index, Result, Rows, Sortable, Timestamp, View};
+use contracts::catalog::Currency;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use super::{Document, InvoiceEvent, Source};
+use crate::payment::matching::comparable;
+
+/// An invoice with its payments.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Statement {
+    #[serde(flatten)]
+    pub document: Document,
+    pub due: Decimal,
+    pub payments: Vec<Settlement>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Settlement {
+    pub amount: Decimal,
+    pub source: Source,
+    pub time: Timestamp,
+}
+
+impl View for Statement {
+    const NAME: &str = "invoices";
+    const INDEXES: &[Index<Self>] = &[
+        Index::new("customer", |it| Some(it.document.customer.clone())),
+        // Not by position: invoices issued at one instant reach the log in no fixed order.
+        Index::new("issued", |Statement { document: it, .. }| {
+            Some(format!("{} {} {}", it.issued.sort_key(), it.customer, it.sequence.sort_key()))
+        }),
+    ];
+}
+
+impl Statement {
+    /// The invoice as it stood when it was written.
+    pub fn new(document: Document, due: Decimal) -> Self {
+        let (amount, time) = (document.total - due, document.issued);
+        let prepaid = Settlement { amount, source: Source::Credit, time };
+        Self {
+            document,
+            due,
+            payments: Vec::from_iter((amount > Decimal::ZERO).then_some(prepaid)),
+        }
+    }
+}
+
+pub fn project_statements(event: &Envelope<InvoiceEvent>, rows: &mut Rows<Statement>) -> Result {
+    match event.data.clone() {
+        InvoiceEvent::Written { document, due } => {
+            rows.add(event.id(), Statement::new(*document, due))
+        }
+        InvoiceEvent::Settled { amount, source } => rows.update(event.id(), |statement| {
+            statement.due -= amount;
+            statement.payments.push(Settlement { amount, source, time: event.time() });
+        }),
+        _ => Ok(()),
+    }
+}
+
+/// An invoice that is not paid in full.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outstanding {
+    pub reference: String,
+    pub customer: String,
+    pub due: Decimal,
+    pub currency: Currency,
+}
+
+impl View for Outstanding {
+    const NAME: &str = "outstanding";
+    const INDEXES: &[Index<Self>] =
+        &[Index::new("reference", |it| Some(comparable(&it.reference)))];
+}
+
+pub fn project_outstanding(event: &Envelope<InvoiceEvent>, rows: &mut Rows<Outstanding>) -> Result {
+    match &event.data {
+        InvoiceEvent::Written { document, due } => {
+            let (customer, currency) = (document.customer.clone(), document.currency);
+            let reference = document.reference();
+            rows.add(event.id(), Outstanding { reference, customer, due: *due, currency })
+        }
+        InvoiceEvent::Settled { amount, .. } => rows.update(event.id(), |it| it.due -= amount),
+        InvoiceEvent::Closed {} => rows.delete(event.id()),
+        _ => Ok(()),
+    }
+}
+
+/// A collection that has failed, or is under way at the gateway.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Collection {
+    pub failure: Option<String>,
+    /// None once the retries are used up.
+    pub next_attempt: Option<Timestamp>,
+}
+
+impl View for Collection {
+    const NAME: &str = "collections";
+    const INDEXES: &[Index<Self>] = &[Index::new("due", |it| Some(it.next_attempt?.sort_key()))];
+}
+
+pub fn project_collections(event: &Envelope<InvoiceEvent>, rows: &mut Rows<Collection>) -> Result {
+    let number = event.id();
+    match &event.data {
+        InvoiceEvent::CollectionPending { check_at } => {
+            rows.put(number, Collection { failure: None, next_attempt: Some(*check_at) })
+        }
+        InvoiceEvent::CollectionFailed { reason, retry_at } => {
+            rows.put(number, Collection { failure: Some(reason.clone()), next_attempt: *retry_at })
+        }
+        InvoiceEvent::CollectionStarted { .. } => rows.delete(number),
+        InvoiceEvent::Closed {} if rows.get(number)?.is_some_and(|it| it.failure.is_some()) => {
+            rows.delete(number)
+        }
+        _ => Ok(()),
+    }
+}

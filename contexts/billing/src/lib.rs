@@ -1,0 +1,52 @@
+//! The billing context: it prices the bills that consumption closes, issues invoices, takes
+//! payments, and locks customers who owe too much.
+
+pub mod catalog;
+pub mod collection;
+pub mod customer;
+pub mod invoice;
+pub mod mail;
+mod money;
+pub mod payment;
+pub mod pricing;
+pub mod render;
+mod reports;
+mod routes;
+mod scans;
+mod services;
+pub mod workflows;
+
+use bailiwick::{Context, every};
+use contracts::consumption::AccountEvent;
+
+pub use catalog::apply;
+pub use invoice::views::Statement;
+pub use reports::{Estimate, check_all_billed, estimate, invoice, invoices, invoices_of};
+pub use routes::routes;
+pub use services::Services;
+
+pub const NAME: &str = "billing";
+pub const PORT: u16 = 7702;
+
+pub fn context(Services { pricing, mailer, gateway }: Services) -> Context {
+    Context::new(NAME)
+        .aggregate(customer::Customer { pricing })
+        .aggregate(invoice::Invoice)
+        .aggregate_with_handler(payment::Payment, payment::matching::find_owner)
+        .subscribe::<AccountEvent>()
+        .workflow("charge-closed-bills", workflows::charge_closed_bills)
+        .workflow("write-and-settle-invoices", workflows::write_and_settle_invoices)
+        .workflow("request-payments", workflows::request_payments)
+        .workflow("add-payments", workflows::add_payments)
+        .subscribe::<mail::Mailable>()
+        .effect("mail-invoice", mailer, mail::mail_invoice)
+        .subscribe::<collection::Step>()
+        .effect("collect-payment", gateway, collection::collect_payment)
+        .projection(customer::view::project)
+        .projection(invoice::views::project_statements)
+        .projection(invoice::views::project_outstanding)
+        .projection(invoice::views::project_collections)
+        .projection(payment::view::project)
+        .process("lock-overdrafts", every("10s"), customer::overdraft::lock_overdrafts)
+        .process("retry-collections", every("1m"), collection::retry_collections)
+}

@@ -1,0 +1,83 @@
+//! The command handler that finds out whose a payment is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bailiwick::{Error, Failure, Reader, Rejection, Result, Scan};
+
+use super::{Owner, PaymentCommand, Transfer};
+use crate::customer::{Account, unknown_customer};
+use crate::invoice::views::Outstanding;
+
+const REFERENCE_BYTES: usize = 500;
+
+type Views = (Reader<Outstanding>, Reader<Account>);
+
+pub async fn find_owner(
+    _payment: String,
+    command: PaymentCommand,
+    views: Views,
+) -> Result<PaymentCommand, Failure> {
+    Ok(match command {
+        PaymentCommand::Receive(transfer) => {
+            PaymentCommand::Record { owner: owner_of(&transfer, &views).await?, transfer }
+        }
+        PaymentCommand::Assign { customer, invoice } => {
+            PaymentCommand::AssignTo(named_owner(customer, invoice, &views).await?)
+        }
+        handled => handled,
+    })
+}
+
+/// A word as references are compared: banks change the case, and people add punctuation.
+pub fn comparable(word: &str) -> String {
+    word.trim_matches(|letter: char| !letter.is_alphanumeric()).to_uppercase()
+}
+
+async fn owner_of(transfer: &Transfer, views: &Views) -> Result<Result<Owner, String>> {
+    let quoted = quoted_invoices(transfer, &views.0).await?;
+    let customers = BTreeSet::from_iter(quoted.values().map(|invoice| &invoice.customer));
+    Ok(match (quoted.first_key_value(), &transfer.customer) {
+        _ if customers.len() > 1 => Err("it quotes invoices of more than one customer".into()),
+        (Some((number, Outstanding { customer, currency, .. })), _) => Ok(Owner {
+            customer: customer.clone(),
+            currency: *currency,
+            invoice: Some(number.clone()),
+        }),
+        (None, Some(customer)) => match named_owner(customer.clone(), None, views).await {
+            Err(Error::Rejected(rejection)) => Err(rejection.message),
+            found => Ok(found?),
+        },
+        (None, None) => Err("it quotes no outstanding invoice".into()),
+    })
+}
+
+async fn quoted_invoices(
+    Transfer { reference, customer, .. }: &Transfer,
+    outstanding: &Reader<Outstanding>,
+) -> Result<BTreeMap<String, Outstanding>> {
+    if reference.len() > REFERENCE_BYTES {
+        return Err(Error::invalid("reference", format!("is over {REFERENCE_BYTES} bytes")));
+    }
+    let mut quoted = BTreeMap::new();
+    for word in BTreeSet::from_iter(reference.split_whitespace().map(comparable)) {
+        let found = outstanding.scan(Scan::by("reference").equal(word)).await?.items;
+        quoted.extend(found.into_iter().map(|invoice| (invoice.key, invoice.value)));
+    }
+    quoted.retain(|_, invoice| customer.as_ref().is_none_or(|payer| *payer == invoice.customer));
+    Ok(quoted)
+}
+
+async fn named_owner(
+    customer: String,
+    invoice: Option<String>,
+    (outstanding, accounts): &Views,
+) -> Result<Owner> {
+    let account = accounts.get(&customer).await?.ok_or_else(unknown_customer)?;
+    if let Some(number) = &invoice
+        && outstanding.get(number).await?.is_none_or(|invoice| invoice.customer != customer)
+    {
+        let message = format!("{customer:?} has no outstanding invoice {number:?}");
+        return Err(Rejection::new("not-outstanding", message).into());
+    }
+    Ok(Owner { customer, currency: account.terms.currency, invoice })
+}

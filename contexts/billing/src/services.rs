@@ -1,0 +1,72 @@
+//! The domain services, and the settings that choose them.
+
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use bailiwick::cli::Config;
+use bailiwick::{Error, Result};
+use lettre::message::Mailbox;
+use serde::Deserialize;
+
+use crate::collection::Gateway;
+use crate::mail::{Folder, Mailer, Outbox, Smtp};
+use crate::pricing::{CatalogPricing, Pricing};
+
+const LOCAL_SENDER: &str = "billing@localhost";
+
+#[derive(Clone)]
+pub struct Services {
+    pub pricing: Arc<dyn Pricing>,
+    pub mailer: Arc<dyn Mailer>,
+    /// With none, customers pay by bank transfer.
+    pub gateway: Option<Arc<dyn Gateway>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MailSettings {
+    from: Option<String>,
+    smtp_url: Option<String>,
+}
+
+impl Services {
+    /// Services that touch nothing outside the process.
+    pub fn in_memory() -> Self {
+        Self {
+            pricing: Arc::new(CatalogPricing),
+            mailer: Arc::new(Outbox::default()),
+            gateway: None,
+        }
+    }
+
+    /// Services that need no set-up: mail is written to `mail` in the folder `data`.
+    pub fn local(data: impl AsRef<Path>) -> Self {
+        let from = LOCAL_SENDER.parse().expect("a valid address");
+        Self { mailer: folder(data.as_ref(), from), ..Self::in_memory() }
+    }
+
+    /// The local services, but for those that `[mail]` and `[stripe]` set up.
+    pub fn configured(config: &Config) -> Result<Self> {
+        let MailSettings { from, smtp_url } = config.get("mail")?.unwrap_or_default();
+        let sender = from.as_deref().or(smtp_url.is_none().then_some(LOCAL_SENDER));
+        let sender = sender.and_then(|from| from.parse().ok()).ok_or_else(|| {
+            Error::invalid("mail.from", "must be the sender, such as Acme <billing@example.com>")
+        })?;
+        let mailer = match smtp_url {
+            Some(url) => Arc::new(Smtp::new(&url, sender)?),
+            None => folder(config.data(), sender),
+        };
+        Ok(Self { mailer, ..Self::in_memory() })
+    }
+}
+
+fn folder(data: &Path, from: Mailbox) -> Arc<dyn Mailer> {
+    Arc::new(Folder { path: data.join("mail"), from })
+}
+
+/// Whether a secret sent to `url` stays on this machine.
+pub(crate) fn is_loopback(url: &reqwest::Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
