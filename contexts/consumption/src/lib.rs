@@ -1,0 +1,55 @@
+//! Counts what customers use, and closes a bill for each period. Billing prices it.
+
+pub mod account;
+mod apply;
+mod cloud_event;
+pub mod customers;
+pub mod due;
+pub mod fabric;
+pub mod import;
+pub mod intake;
+mod routes;
+pub mod usage;
+pub mod views;
+
+use bailiwick::{Context, Interval, every};
+
+pub use apply::{Applied, apply};
+use fabric::{Fabric, access, parked, polling};
+pub use routes::routes;
+use views::{accounts, breakdown, recent, top};
+
+pub const NAME: &str = "consumption";
+/// The loopback port that it listens on by default.
+pub const PORT: u16 = 7701;
+
+/// The context with no fabric: usage comes by `POST /usage` and by import.
+pub fn context() -> Context {
+    Context::new(NAME)
+        .aggregate_with_handler(account::Account, account::attach_schedule)
+        .subscribe::<contracts::billing::CustomerEvent>()
+        .workflow("follow-customers", customers::follow)
+        .subscribe::<accounts::Change>()
+        .projection(accounts::project)
+        .subscribe::<breakdown::Change>()
+        .projection(breakdown::project)
+        .subscribe::<recent::Change>()
+        .projection(recent::project)
+        .subscribe::<top::Change>()
+        .projection(top::project)
+        .aggregate(parked::Parked)
+        .projection(parked::project)
+        .process("retry-parked", every("1m"), parked::retry)
+        .process("close-bills", every("1s"), due::close_bills)
+}
+
+/// The context, which also keeps the access keys in `fabric` and polls it for usage.
+pub fn context_with(fabric: impl Fabric, poll_every: impl Into<Interval>) -> Context {
+    context()
+        .subscribe::<access::Change>()
+        .effect("set-access", fabric.clone(), access::tell_fabric)
+        .with_history()
+        .process("poll-fabric", poll_every, move |tick, needs| {
+            polling::poll(fabric.clone(), tick, needs)
+        })
+}
