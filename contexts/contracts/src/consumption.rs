@@ -6,6 +6,8 @@ use bailiwick::{Contract, Timestamp, View};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Every;
+
 /// What happens to an account. The stream's id is the customer's id in the catalog.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum AccountEvent {
@@ -36,6 +38,8 @@ pub struct PeriodUsage {
     pub period: Period,
     /// The name of the plan that the customer was on.
     pub plan: String,
+    /// The length that the period was made with. A customer's last period may end early.
+    pub every: Every,
     /// The readings, by meter. A meter that counted nothing is left out.
     pub meters: BTreeMap<String, Reading>,
 }

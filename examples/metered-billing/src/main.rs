@@ -69,11 +69,11 @@ async fn run(arguments: &Arguments, data: &Path) -> Result<(), Failure> {
     let start = catalog.as_ref().map(earliest_start).transpose()?.unwrap_or_default();
     let services = Services::local(data);
     let [consumption, billing] = folders.map(Store::folder);
-    let billing = (billing::context(services.clone()), billing);
+    let billing = (billing::context(services), billing);
     let system = System::start((consumption::context(), consumption), billing, start).await?;
 
     match bill(&system, arguments, catalog).await {
-        Ok(()) if arguments.serve => serve(&system, arguments, &services).await,
+        Ok(()) if arguments.serve => serve(&system, arguments).await,
         billed => billed.and(system.shutdown().await.map_err(Failure::from)),
     }
 }
@@ -85,7 +85,9 @@ async fn bill(
 ) -> Result<(), Failure> {
     let now = system.now();
     if arguments.until.is_some_and(|until| until < now) {
-        return Err(format!("--until is too early: the clock is at {now}, and never goes back").into());
+        return Err(
+            format!("--until is too early: the clock is at {now}, and never goes back").into()
+        );
     }
     if let Some(catalog) = &catalog {
         system.apply(catalog).await?.notes.iter().for_each(|note| eprintln!("{note}"));
@@ -111,13 +113,14 @@ async fn bill(
     Ok(billing::check_all_billed(&system.billing).await?)
 }
 
-async fn serve(system: &System, arguments: &Arguments, services: &Services) -> Result<(), Failure> {
+async fn serve(system: &System, arguments: &Arguments) -> Result<(), Failure> {
     let System { consumption, billing } = system;
     let bind = |port| Server::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, port)), None);
     let one = bind(arguments.consumption_port)?.routes(consumption::routes(consumption)?);
-    let other = bind(arguments.billing_port)?.routes(billing::routes(billing, services));
+    let other = bind(arguments.billing_port)?.routes(billing::routes(billing));
     let stop = stop_signal()?.shared();
     eprintln!("consumption is at {}, and billing at {}", one.url(), other.url());
-    let (one, other) = tokio::join!(one.serve(consumption, stop.clone()), other.serve(billing, stop));
+    let (one, other) =
+        tokio::join!(one.serve(consumption, stop.clone()), other.serve(billing, stop));
     Ok(one.and(other)?)
 }

@@ -37,7 +37,7 @@ pub(super) struct Calendar {
 }
 
 impl Schedule {
-    pub(super) fn new(terms: Terms) -> Self {
+    pub fn new(terms: Terms) -> Self {
         let (plan, anchor) = (terms.plan.clone(), terms.starts.into());
         Self { terms, stints: vec![Stint { first: 0, plan, anchor, anchored: 0 }] }
     }

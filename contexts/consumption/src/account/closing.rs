@@ -73,6 +73,7 @@ impl AccountState {
         Some(PeriodUsage {
             period: calendar.period(number)?,
             plan: calendar.plan(number).name.clone(),
+            every: calendar.plan(number).every,
             meters: self.counts.get(&number).map(Count::readings).unwrap_or_default(),
         })
     }
