@@ -37,3 +37,5 @@ pub use engine::settings::Settings;
 pub use engine::status::{Status, Subscriber, SubscriberKind, SubscriberState};
 pub use engine::verify::Verified;
 pub use store::Store;
+#[cfg(fuzzing)]
+pub use store::fuzz::fuzz_decoders;

@@ -15,7 +15,7 @@ use crate::store::{After, Log, codec};
 
 /// A read this close to the head finds its bytes in the page cache.
 const NEAR_HEAD: u64 = 4096;
-const READS_AT_ONCE: usize = 16;
+const READS_AT_ONCE: usize = 8;
 
 /// What all the actors of a context share. Storage, threads and time are reached only from here.
 pub(crate) struct Core {

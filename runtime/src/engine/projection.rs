@@ -7,7 +7,7 @@ use super::actor::{Bell, Child, Mailbox, Worker};
 use super::core::Core;
 use super::source::{EventType, Sources};
 use super::status::Gauge;
-use crate::model::error::{Error, Result, guarded};
+use crate::model::error::{Result, guarded};
 use crate::model::event::{Envelope, Event};
 use crate::model::recorded::Recorded;
 use crate::model::rows::Rows;
@@ -20,7 +20,6 @@ const CHECKPOINT: &[u8] = b"c";
 /// A view that is catching up writes its rows after so many events, or bytes of them.
 const EVENTS_A_WRITE: usize = 1 << 17;
 const BYTES_A_WRITE: usize = 32 << 20;
-const EVENTS_A_READ: usize = 4096;
 
 /// A view and the functions that keep it.
 #[derive(Clone)]
@@ -130,20 +129,16 @@ impl Projector {
 
     fn write(&mut self, log: &dyn Log, events: usize) -> Result {
         let (mut done, mut bytes) = (self.done, 0);
-        let end = done.offset + events as u64;
-        while done.offset < end && bytes < BYTES_A_WRITE && !(bytes > 0 && self.rows.is_full()) {
-            let limit = EVENTS_A_READ.min((end - done.offset) as usize);
-            let page = log.read(After::Offset(done.offset), limit)?;
-            if page.is_empty() {
-                return Err(Error::Unavailable("the log ends before its head".into()));
+        for event in log.events(After::Offset(done.offset))?.take(events) {
+            let event = event?;
+            self.apply(&event)?;
+            bytes += event.payload.json().len();
+            done.offset = event.offset;
+            if event.origin.is_none() {
+                done.position = event.position();
             }
-            for event in &page {
-                self.apply(event)?;
-                bytes += event.payload.json().len();
-                done.offset = event.offset;
-                if event.origin.is_none() {
-                    done.position = event.position();
-                }
+            if bytes >= BYTES_A_WRITE || self.rows.is_full() {
+                break;
             }
         }
         let mut changes = self.rows.take_changes()?;

@@ -11,6 +11,8 @@ use super::limits::{EVENT_BYTES, check_size};
 pub(crate) struct Payload {
     /// The version of the event's type when it was written.
     pub type_version: u32,
+    /// Its number among the events that an upcaster made of one stored event, from 0.
+    pub part: u32,
     json: String,
 }
 
@@ -18,11 +20,11 @@ impl Payload {
     pub fn encode<E: Event>(event: &E) -> Result<Self> {
         let json = json::write_faithfully(event)?;
         check_size("an event", json.len(), EVENT_BYTES)?;
-        Ok(Self { type_version: 1, json })
+        Ok(Self { type_version: 1, part: 0, json })
     }
 
     pub fn from_parts(kind: &str, type_version: u32, data: &str) -> Self {
-        Self { type_version, json: format!("{{\"{kind}\":{data}}}") }
+        Self { type_version, part: 0, json: format!("{{\"{kind}\":{data}}}") }
     }
 
     pub fn decode<E: Event>(&self) -> Result<E> {

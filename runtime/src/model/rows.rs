@@ -10,7 +10,7 @@ use super::scan::{Changes, Table, index_place, row_place};
 use super::view::View;
 
 /// Rows are kept decoded between events until they weigh about this many bytes.
-const CACHE_BYTES: usize = 32 << 20;
+const CACHE_BYTES: usize = 16 << 20;
 const SLOT_BYTES: usize = 128;
 
 /// The view `V`, as a projection changes it.

@@ -8,7 +8,7 @@ use super::record::{Head, Record};
 use super::{Dump, Log, check_context};
 use crate::model::error::{Error, Result};
 
-const KIND: &Kind = b"bailiwick backup";
+pub(super) const KIND: &Kind = b"bailiwick backup";
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// The bytes of a backup, in chunks.
@@ -82,7 +82,7 @@ pub(crate) fn read(
 
 /// Appends all of a backup to an empty log.
 pub(crate) fn load(context: &str, input: impl Read, log: &dyn Log) -> Result<Head> {
-    const FRAMES_A_GROUP: usize = 256;
+    const FRAMES_A_GROUP: usize = 512;
     let mut group = Vec::new();
     let head = read(context, input, |records| {
         group.push(records);

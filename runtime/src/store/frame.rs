@@ -21,7 +21,7 @@ use crate::model::error::{Error, Result};
 pub(crate) const PREAMBLE_BYTES: usize = 88;
 pub(crate) const HEADER_BYTES: usize = 37;
 /// A frame takes no more records once it is this long, so that reading one of them is cheap.
-const FULL_BYTES: usize = 16 << 10;
+const FULL_BYTES: usize = 4 << 10;
 const WORTH_COMPRESSING: usize = 512;
 
 /// The frame is the first of its group.
@@ -85,6 +85,12 @@ pub(crate) struct Header {
 }
 
 impl Header {
+    /// The header for the body `stored`, which unpacks to `raw` bytes.
+    pub fn of(stored: &[u8], raw: usize, flags: u8, head: Head) -> Self {
+        let body_check = xxh3_64(stored);
+        Self { stored: stored.len() as u32, raw: raw as u32, flags, head, body_check }
+    }
+
     pub fn parse(bytes: &[u8; HEADER_BYTES], at: u64) -> Option<Self> {
         let (mut fields, stored_check) = bytes.split_at(HEADER_BYTES - 4);
         if stored_check != check(fields, at) {
@@ -98,7 +104,7 @@ impl Header {
         (stored <= raw && raw as usize <= MOST_BYTES).then_some(header)
     }
 
-    fn write(&self, at: u64, out: &mut Vec<u8>) {
+    pub fn write(&self, at: u64, out: &mut Vec<u8>) {
         let start = out.len();
         out.extend([self.stored, self.raw].iter().flat_map(|number| number.to_le_bytes()));
         out.push(self.flags);
@@ -140,7 +146,12 @@ impl Frame {
     }
 
     pub fn records(&self) -> Result<Vec<Record>> {
-        self.located().map(|found| Ok(found?.1)).collect()
+        let (mut rest, mut records) =
+            (&self.body[..], Vec::with_capacity(self.body.len().min(FULL_BYTES) / 128));
+        while !rest.is_empty() {
+            records.push(codec::decode_next(&mut rest)?);
+        }
+        Ok(records)
     }
 
     pub fn located(&self) -> impl Iterator<Item = Result<(Location, Record)>> {
@@ -210,13 +221,8 @@ impl FrameWriter {
                 _ => {}
             }
         }
-        let header = Header {
-            stored: stored.len() as u32,
-            raw: self.body.len() as u32,
-            flags: std::mem::take(&mut self.opens) | closes,
-            head: self.head,
-            body_check: xxh3_64(stored),
-        };
+        let flags = std::mem::take(&mut self.opens) | closes;
+        let header = Header::of(stored, self.body.len(), flags, self.head);
         header.write(self.start + self.bytes.len() as u64, &mut self.bytes);
         self.bytes.extend_from_slice(stored);
         self.body.clear();

@@ -10,6 +10,10 @@ pub(crate) mod threads;
 
 #[cfg(test)]
 mod conformance;
+#[cfg(test)]
+mod format;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzz;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -101,8 +105,15 @@ pub(crate) trait Log: Send + Sync {
     /// After [`Error::OutcomeUnknown`], either may have happened.
     fn append(&self, group: &mut [Vec<Record>]) -> Result;
 
+    /// The events from `after` to the present head, read as they are asked for.
+    fn events(&self, after: After) -> Result<Events<'_>>;
+
     /// The next events, up to `limit` of them or about [`PAGE_BYTES`]. Empty only at the head.
-    fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>>;
+    fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
+        let mut page = Gathered::up_to(limit);
+        itertools::process_results(self.events(after)?, |events| page.take_from(events))?;
+        Ok(page.events)
+    }
 
     /// The next events of one stream, likewise. Their offsets are not set.
     fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>>;
@@ -134,6 +145,8 @@ pub(crate) trait Log: Send + Sync {
     /// Lets go of the store. With `tidy`, first saves what makes the next start quick.
     fn close(&self, tidy: bool) -> Result;
 }
+
+pub(crate) type Events<'a> = Box<dyn Iterator<Item = Result<Recorded>> + 'a>;
 
 pub(crate) type Dump = Box<dyn Iterator<Item = Result<Vec<Record>>> + Send>;
 

@@ -7,10 +7,13 @@ use crate::model::Text;
 use crate::model::aggregate::{Aggregate, State};
 use crate::model::error::{Result, guarded};
 use crate::model::json;
+use crate::model::limits::PAGE_BYTES;
 use crate::model::payload::Payload;
 use crate::store::record::Stream;
-use crate::store::{DerivedTable, Log, codec};
+use crate::store::{DerivedTable, Log};
 
+/// Aggregates that are loaded together get a short first turn each.
+const EVENTS_A_FIRST_TURN: usize = 256;
 const EVENTS_A_TURN: usize = 4096;
 /// A tail this long is worth a snapshot, however few its events.
 const LONG_TAIL_BYTES: usize = 1 << 20;
@@ -60,7 +63,9 @@ impl<S: State> Loaded<S> {
             // Ever more rarely, since it will fail again.
             self.snapshot_bytes = bytes * 16;
         });
-        let value = codec::encode(&(self.version, json.ok()?));
+        let mut value = json.ok()?.into_bytes();
+        value.extend(self.version.to_le_bytes());
+        value.shrink_to_fit();
         self.snapshot_bytes = value.len();
         Some(Snapshot { key: snapshot_key(aggregate, id), value, events })
     }
@@ -69,8 +74,9 @@ impl<S: State> Loaded<S> {
     pub fn from_snapshot(snapshots: &dyn DerivedTable, stream: &Stream) -> Result<Option<Self>> {
         let stored = snapshots.get(&snapshot_key(&stream.aggregate, &stream.id))?;
         Ok(stored.and_then(|bytes| {
-            let (version, json): (u64, &str) = codec::decode(&bytes).ok()?;
-            let state = guarded(|| json::read(json.as_bytes())).flatten().ok()?;
+            let (json, version) = bytes.split_last_chunk()?;
+            let state = guarded(|| json::read(json)).flatten().ok()?;
+            let version = u64::from_le_bytes(*version);
             Some(Self { state, version, snapshot_bytes: bytes.len(), ..Self::default() })
         }))
     }
@@ -83,8 +89,16 @@ impl<S: State> Loaded<S> {
             applied.flatten().map_err(|error| event.blame(&error))?;
             self.count(&event.payload);
         }
-        Ok(!events.is_empty())
+        let bytes: usize = events.iter().map(|event| event.payload.json().len()).sum();
+        Ok(events.len() == limit || bytes >= PAGE_BYTES)
     }
+}
+
+/// An aggregate after a turn at loading.
+pub enum Turn<S> {
+    Done(Loaded<S>),
+    /// It may have more events.
+    Begun(Loaded<S>),
 }
 
 #[derive(Clone)]
@@ -94,29 +108,44 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// Loads the committed state, in turns, so that a long stream holds up no short one.
-    pub async fn load<A: Aggregate>(&self, id: Text) -> Result<Loaded<A::State>> {
-        let mut so_far: Option<Loaded<A::State>> = None;
-        loop {
+    /// Gives each aggregate its first turn, which is all that most need, in one trip to the store.
+    pub async fn begin<A: Aggregate>(&self, ids: Vec<Text>) -> Vec<(Text, Result<Turn<A::State>>)> {
+        let snapshots = self.snapshots.clone();
+        let begin = move |log: &dyn Log, id: &Text| {
             let stream = Stream { aggregate: A::NAME.into(), id: id.clone() };
-            let snapshots = self.snapshots.clone();
-            let turn = self.core.store_in_turn(move |log| -> Result<_> {
-                let mut loaded = match so_far {
-                    Some(loaded) => loaded,
-                    None => match Loaded::from_snapshot(&*snapshots, &stream)? {
-                        Some(loaded) => loaded,
-                        None => guarded(Loaded::default)?,
-                    },
-                };
-                let more = loaded.replay(log, &stream, EVENTS_A_TURN)?
-                    && loaded.replay(log, &stream, 1)?;
-                Ok((loaded, more))
+            let snapshot = Loaded::from_snapshot(&*snapshots, &stream)?;
+            let mut loaded = snapshot.map_or_else(|| guarded(Loaded::default), Ok)?;
+            let more = loaded.replay(log, &stream, EVENTS_A_FIRST_TURN)?;
+            Ok(if more { Turn::Begun(loaded) } else { Turn::Done(loaded) })
+        };
+        let all =
+            move |log: &dyn Log| ids.into_iter().map(|id| (id.clone(), begin(log, &id))).collect();
+        self.core.store_in_turn(all).await
+    }
+
+    /// Loads the rest in turns, so that a long stream holds up no short one.
+    pub async fn finish<A: Aggregate>(
+        &self,
+        id: &str,
+        mut turn: Turn<A::State>,
+    ) -> Result<Loaded<A::State>> {
+        loop {
+            let mut loaded = match turn {
+                Turn::Done(loaded) => return Ok(loaded),
+                Turn::Begun(loaded) => loaded,
+            };
+            let stream = Stream { aggregate: A::NAME.into(), id: id.into() };
+            let next = self.core.store_in_turn(move |log| -> Result<_> {
+                let more = loaded.replay(log, &stream, EVENTS_A_TURN)?;
+                Ok(if more { Turn::Begun(loaded) } else { Turn::Done(loaded) })
             });
-            match turn.await? {
-                (loaded, false) => return Ok(loaded),
-                (loaded, true) => so_far = Some(loaded),
-            }
+            turn = next.await?;
         }
+    }
+
+    pub async fn load<A: Aggregate>(&self, id: &str) -> Result<Loaded<A::State>> {
+        let (_, turn) = self.begin::<A>(vec![id.into()]).await.swap_remove(0);
+        self.finish::<A>(id, turn?).await
     }
 }
 

@@ -89,7 +89,7 @@ impl<A: Aggregate> AnyAggregate for Hosted<A> {
 
     fn state_json<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<(u64, String)>> {
         async move {
-            let loaded = self.loader.load::<A>(id.into()).await?;
+            let loaded = self.loader.load::<A>(id).await?;
             Ok((loaded.version, json::write(&loaded.state)?))
         }
         .boxed()

@@ -2,13 +2,14 @@
 //! ahead on state that is not durable yet, and only the replies wait.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::cache::{Cache, Cached, Settled};
+use super::cache::{Cache, Cached};
 use super::job::Job;
-use super::load::{Loaded, Loader};
+use super::load::{Loader, Turn};
 use super::outbox::{Outbox, Snapshots};
 use super::taken::{Prefetched, Taken};
 use crate::engine::actor::{Bell, Tasks, Worker};
@@ -19,20 +20,26 @@ use crate::model::decision::{Decided, Decision, Refused};
 use crate::model::error::{Error, Result};
 use crate::store::record::{Commit, Receipt, Stream};
 
+const LOADS_A_TRIP: usize = 64;
+
+type Loads<S> = Vec<(Text, Result<Turn<S>>)>;
+
 pub struct Shard<A: Aggregate> {
     aggregate: Arc<A>,
     loader: Loader,
     cache: Cache<A::State>,
     /// Aggregates being loaded, and their commands in order.
     waiting: HashMap<Text, Vec<Job<A::Command>>>,
-    /// Those whose state was spoiled in this batch.
+    /// Those that this batch found cold, and those whose state it spoiled.
+    cold: Vec<Text>,
     spoiled: Vec<Text>,
-    loads: Tasks<(Text, Result<Loaded<A::State>>)>,
+    loads: Tasks<Loads<A::State>>,
     taken: Taken,
     snapshots: Snapshots,
     /// The number of the batch being decided.
     batch: u64,
-    settled: Settled,
+    /// The number of the last batch to become durable.
+    settled: Arc<AtomicU64>,
     epoch: u64,
 }
 
@@ -47,13 +54,15 @@ impl<A: Aggregate> Worker for Shard<A> {
 
     async fn handle(&mut self, arrived: Vec<Self::Message>) -> Result {
         self.forget_what_failed();
+        let settled = self.settled.load(Ordering::Acquire);
+        self.cache.settle(settled);
+        self.taken.forget_up_to(settled);
         let mut jobs = self.finish_loads()?;
         if jobs.is_empty() {
             jobs = arrived;
         } else {
             jobs.extend(arrived);
         }
-        self.taken.forget_up_to(self.settled.get());
         let prefetched = self.taken.prefetch(&*self.aggregate, &jobs, &self.loader.core).await;
         let (mut outbox, now) = (Outbox::default(), self.loader.core.clock.now());
         match prefetched {
@@ -64,14 +73,13 @@ impl<A: Aggregate> Worker for Shard<A> {
             Err(error) => jobs.into_iter().for_each(|job| job.responder.answer(Err(error.clone()))),
         }
         self.submit(outbox);
-        for id in std::mem::take(&mut self.spoiled) {
-            self.load(id, true);
-        }
+        self.start_loads();
         Ok(())
     }
 
     async fn stop(&mut self) -> Result {
-        if self.settled.get() + 1 == self.batch && self.epoch == self.loader.core.committer.epoch()
+        if self.settled.load(Ordering::Acquire) + 1 == self.batch
+            && self.epoch == self.loader.core.committer.epoch()
         {
             std::mem::take(&mut self.snapshots).save(self.loader.clone()).await;
         }
@@ -81,17 +89,18 @@ impl<A: Aggregate> Worker for Shard<A> {
 
 impl<A: Aggregate> Shard<A> {
     pub fn new(aggregate: Arc<A>, loader: Loader, bell: &Bell) -> Self {
-        let (settings, settled) = (&loader.core.settings, Settled::default());
+        let settings = &loader.core.settings;
         Self {
             aggregate,
-            cache: settled.cache(settings.cached_aggregates.div_ceil(settings.shards)),
+            cache: Cache::new(settings.cached_aggregates.div_ceil(settings.shards)),
             waiting: HashMap::default(),
+            cold: Vec::new(),
             spoiled: Vec::new(),
             loads: Tasks::new(bell),
             taken: Taken::default(),
             snapshots: Snapshots::default(),
             batch: 1,
-            settled,
+            settled: Arc::default(),
             epoch: loader.core.committer.epoch(),
             loader,
         }
@@ -109,14 +118,21 @@ impl<A: Aggregate> Shard<A> {
     /// Caches the aggregates that have loaded, and gives the commands that waited for them.
     fn finish_loads(&mut self) -> Result<Vec<Job<A::Command>>> {
         let mut ready = Vec::new();
-        for (id, loaded) in self.loads.finished()? {
-            let jobs = self.waiting.remove(&id).unwrap_or_default();
-            match loaded {
-                Ok(loaded) => {
+        for (id, turn) in self.loads.finished()?.into_iter().flatten() {
+            match turn {
+                Ok(Turn::Done(loaded)) => {
+                    ready.extend(self.waiting.remove(&id).unwrap_or_default());
                     self.cache.insert(id, Cached { loaded, batch: self.batch });
-                    ready.extend(jobs);
+                }
+                Ok(begun) => {
+                    let loader = self.loader.clone();
+                    self.loads.spawn(async move {
+                        let loaded = loader.finish::<A>(&id, begun).await;
+                        vec![(id, loaded.map(Turn::Done))]
+                    });
                 }
                 Err(error) => {
+                    let jobs = self.waiting.remove(&id).unwrap_or_default();
                     jobs.into_iter().for_each(|job| job.responder.answer(Err(error.clone())))
                 }
             }
@@ -124,15 +140,18 @@ impl<A: Aggregate> Shard<A> {
         Ok(ready)
     }
 
-    fn load(&mut self, id: Text, after_commits: bool) {
-        let loader = self.loader.clone();
-        self.loads.spawn(async move {
-            if after_commits {
-                loader.core.committer.barrier().await;
+    fn start_loads(&mut self) {
+        for (ids, after_commits) in [(&mut self.cold, false), (&mut self.spoiled, true)] {
+            for ids in std::mem::take(ids).chunks(LOADS_A_TRIP).map(Vec::from) {
+                let loader = self.loader.clone();
+                self.loads.spawn(async move {
+                    if after_commits {
+                        loader.core.committer.barrier().await;
+                    }
+                    loader.begin::<A>(ids).await
+                });
             }
-            let loaded = loader.load::<A>(id.clone()).await;
-            (id, loaded)
-        });
+        }
     }
 
     fn run(
@@ -212,7 +231,7 @@ impl<A: Aggregate> Shard<A> {
         match self.waiting.get_mut(&job.id) {
             Some(jobs) => jobs.push(job),
             None => {
-                self.load(job.id.clone(), false);
+                self.cold.push(job.id.clone());
                 self.waiting.insert(job.id.clone(), vec![job]);
             }
         }
@@ -227,7 +246,7 @@ impl<A: Aggregate> Shard<A> {
         let snapshots = self.snapshots.take_if_due(loader.core.settings.snapshot_every);
         let done = Box::new(move |written: Result<_>| match written {
             Ok(records) => {
-                settled.set(batch);
+                settled.store(batch, Ordering::Release);
                 replies.send(records, &loader);
                 if let Some(snapshots) = snapshots {
                     tokio::spawn(snapshots.save(loader));

@@ -52,7 +52,12 @@ impl Client {
 
     /// As [`Runtime::status`].
     pub async fn status(&self) -> Result<Status> {
-        self.json(self.request(Method::GET, &["status"])).await
+        self.get(&["status"]).await
+    }
+
+    /// Gets JSON from the route whose path has these `segments`, such as one of the context's own.
+    pub async fn get<T: DeserializeOwned>(&self, segments: &[&str]) -> Result<T> {
+        self.json(self.request(Method::GET, segments)).await
     }
 
     /// As [`Runtime::events`].
@@ -78,7 +83,7 @@ impl Client {
 
     /// As [`Runtime::dead_letter`].
     pub async fn dead_letter(&self, id: &str) -> Result<DeadLetter> {
-        self.json(self.request(Method::GET, &["dead-letters", id])).await
+        self.get(&["dead-letters", id]).await
     }
 
     /// As [`Runtime::redrive`].

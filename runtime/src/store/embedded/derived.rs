@@ -14,7 +14,7 @@ use super::buffered::{Buffer, Buffered};
 use super::table::DiskTable;
 use crate::model::error::{Error, Result};
 
-const CACHE_BYTES: u64 = 64 << 20;
+const CACHE_BYTES: u64 = 48 << 20;
 const TABLE_PREFIX: &str = "table.";
 
 pub(super) struct Derived {

@@ -55,7 +55,9 @@ impl LogFile {
     }
 
     pub fn frame(&self, at: u64) -> Result<Frame> {
-        Frame::read(&mut self.reader(at), at).map_err(|error| self.name_damage(error))
+        // One read nearly always gets both the header and the body.
+        let mut input = BufReader::with_capacity(4 << 10, self.reader(at));
+        Frame::read(&mut input, at).map_err(|error| self.name_damage(error))
     }
 
     /// The frames in `bytes`, up to the first that cannot be read.

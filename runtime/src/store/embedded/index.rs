@@ -7,7 +7,7 @@
 //! | `n` key | a note's latest value |
 //! | `o` offset | where to start reading for offsets up to this one |
 //! | `p` position | likewise for positions |
-//! | `s` stream, version | the versions and locations of the stream's commits up to this version |
+//! | `s` stream, version | the versions and locations of a run of the stream's commits, which follows this version |
 
 use std::ops::ControlFlow;
 
@@ -24,8 +24,12 @@ use crate::store::record::{Head, Record, Stream};
 use crate::store::{After, codec};
 
 /// The index is flushed at the first of these, which bound its memory and the work after a crash.
-const FLUSH_ENTRIES: usize = 400_000;
+const FLUSH_BYTES: usize = 24 << 20;
 const FLUSH_LOG_BYTES: u64 = 128 << 20;
+/// About what each takes in memory, with its share of its table's slack.
+const DIGEST_BYTES: usize = 56;
+const RECORD_BYTES: usize = 24;
+const STREAM_BYTES: usize = 200;
 const COMMITS_A_VALUE: usize = 128;
 /// On disk, one signpost stands for about this much of the log.
 const SIGNPOST_BYTES: u64 = 32 << 10;
@@ -52,16 +56,23 @@ struct Signpost {
     frame: u64,
 }
 
+/// Commits that follow each other in a stream.
+struct Run {
+    /// The stream's version before the first.
+    after: u64,
+    /// Each one's version and location.
+    commits: Vec<(u64, u64)>,
+}
+
 #[derive(Default)]
 pub(super) struct Recent {
     digests: HashMap<Digest, u64>,
     notes: Overlay,
     offsets: Vec<Signpost>,
     positions: Vec<Signpost>,
-    /// Each commit's version and location.
-    streams: HashMap<Stream, Vec<(u64, u64)>>,
+    streams: HashMap<Stream, Run>,
     progress: Option<Progress>,
-    entries: usize,
+    bytes: usize,
     log_bytes: u64,
 }
 
@@ -92,8 +103,8 @@ impl Index {
     }
 
     pub fn flush_if_due(&self) -> Result {
-        let Recent { entries, log_bytes, .. } = self.buffered.layers().read().active;
-        if entries > FLUSH_ENTRIES || log_bytes > FLUSH_LOG_BYTES {
+        let Recent { bytes, log_bytes, .. } = self.buffered.layers().read().active;
+        if bytes > FLUSH_BYTES || log_bytes > FLUSH_LOG_BYTES {
             self.buffered.flush()?;
         }
         Ok(())
@@ -158,43 +169,55 @@ impl Index {
     /// Where the stream's commits after `version` are, in order: at least `limit`, or all.
     pub fn commits(&self, stream: &Stream, version: u64, limit: usize) -> Result<Vec<Location>> {
         let layers = self.buffered.layers().read();
-        let mut newer = Vec::new();
-        for commits in layers.newest_first().rev().filter_map(|recent| recent.streams.get(stream)) {
-            let first = commits.partition_point(|commit| commit.0 <= version);
-            newer.extend(commits[first..].iter().take(limit.saturating_sub(newer.len())));
+        let (mut newer, mut in_memory_after) = (Vec::new(), u64::MAX);
+        for run in layers.newest_first().rev().filter_map(|recent| recent.streams.get(stream)) {
+            let first = run.commits.partition_point(|commit| commit.0 <= version);
+            newer.extend(run.commits[first..].iter().take(limit.saturating_sub(newer.len())));
+            in_memory_after = in_memory_after.min(run.after);
         }
         let disk = layers.disk()?;
         drop(layers);
-        // The disk may have gained some of `newer` by now, and more.
-        let before = newer.first().map_or(u64::MAX, |commit: &(u64, u64)| commit.0);
-        let mut older = Vec::new();
-        let prefix = stream_prefix(stream);
-        for entry in
-            disk.range(numbered(&prefix, version.saturating_add(1))..=numbered(&prefix, u64::MAX))
-        {
-            let value = entry.value().map_err(|error| self.buffered.health.judge(error))?;
-            let commits = unpack(&value)?.into_iter();
-            older.extend(commits.filter(|commit| commit.0 > version && commit.0 < before));
-            if older.len() >= limit {
-                newer.clear();
+        // Each run's key follows from the one before, so filters answer for the files that lack it.
+        let (prefix, health) = (stream_prefix(stream), &self.buffered.health);
+        let (mut commits, mut reached) = (Vec::<(u64, u64)>::new(), version);
+        while reached < in_memory_after && commits.len() < limit {
+            let key = numbered(&prefix, reached);
+            let run = match reached == version && version > 0 {
+                true => disk
+                    .range(numbered(&prefix, 0)..=key)
+                    .next_back()
+                    .map(|run| run.value())
+                    .transpose(),
+                false => disk.get(key),
+            };
+            let run = unpack(&run.map_err(|error| health.judge(error))?.unwrap_or_default())?;
+            let Some(last) = run.last().map(|last| last.0).filter(|last| *last > reached) else {
                 break;
-            }
+            };
+            commits.extend(run.into_iter().filter(|commit| commit.0 > version));
+            reached = last;
         }
-        Ok(older.into_iter().chain(newer).map(|commit| Location(commit.1)).collect())
+        if commits.len() < limit {
+            commits.append(&mut newer);
+        }
+        Ok(commits.into_iter().map(|commit| Location(commit.1)).collect())
     }
 }
 
 impl Recent {
     fn add(&mut self, location: Location, record: &Record, head: &mut Head) {
-        self.entries += 1;
+        self.bytes += RECORD_BYTES;
         let commit = match record {
-            Record::Note { key, value } => return self.notes.put(note_key(key), value.clone()),
+            Record::Note { key, value } => {
+                self.bytes += STREAM_BYTES + value.as_ref().map_or(0, Vec::len);
+                return self.notes.put(note_key(key), value.clone());
+            }
             Record::Commit(commit) => commit,
         };
         let receipt = commit.receipt.as_ref().map(|receipt| (receipt.key, location.0));
         for (digest, value) in commit.claims.iter().copied().chain(receipt) {
             self.digests.insert(digest, value);
-            self.entries += 1;
+            self.bytes += DIGEST_BYTES;
         }
         let count = commit.events.len() as u64;
         advance(&mut self.offsets, &mut head.offset, count, location);
@@ -202,8 +225,13 @@ impl Recent {
             advance(&mut self.positions, &mut head.position, count, location);
             let entry = (commit.version, location.0);
             match self.streams.get_mut(&commit.stream) {
-                Some(commits) => commits.push(entry),
-                None => _ = self.streams.insert(commit.stream.clone(), vec![entry]),
+                Some(run) => run.commits.push(entry),
+                None => {
+                    let run =
+                        Run { after: commit.version.saturating_sub(count), commits: vec![entry] };
+                    self.streams.insert(commit.stream.clone(), run);
+                    self.bytes += STREAM_BYTES;
+                }
             }
         }
     }
@@ -229,11 +257,13 @@ impl Buffer for Recent {
             }
         }
         let mut streams: Vec<_> =
-            self.streams.iter().map(|(s, commits)| (stream_prefix(s), commits)).collect();
+            self.streams.iter().map(|(s, run)| (stream_prefix(s), run)).collect();
         streams.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        for (prefix, commits) in streams {
-            for run in commits.chunks(COMMITS_A_VALUE) {
-                put(&numbered(&prefix, run[run.len() - 1].0), Some(&pack(run)))?;
+        for (prefix, run) in streams {
+            let mut after = run.after;
+            for commits in run.commits.chunks(COMMITS_A_VALUE) {
+                put(&numbered(&prefix, after), Some(&pack(commits)))?;
+                after = commits[commits.len() - 1].0;
             }
         }
         Ok(())

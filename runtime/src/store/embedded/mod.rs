@@ -19,12 +19,13 @@ mod table;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::frame::{Frame, Location};
 use super::record::{Commit, Head, Record, Stream, events_in};
-use super::{After, DerivedTable, Dump, Gathered, Log};
+use super::{After, DerivedTable, Dump, Events, Gathered, Log};
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::recorded::Recorded;
@@ -32,7 +33,7 @@ use derived::Derived;
 use file::{Appender, LogFile};
 use folder::Folder;
 pub(crate) use folder::{cannot, create_from, discard_derived};
-use index::Index;
+use index::{Index, Progress};
 pub(crate) use recovery::survey;
 
 pub(crate) struct Embedded {
@@ -96,22 +97,14 @@ impl Log for Embedded {
         Ok(())
     }
 
-    fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
-        let progress = self.index.progress();
-        let mut page = Gathered::up_to(limit);
-        if after.is_behind(progress.head) {
-            for frame in self.file.frames(self.index.frame_after(after)?..progress.end) {
-                let frame = frame?;
-                if after.is_behind(frame.header.head) {
-                    let events = events_in(frame.records()?, frame.header.head.offset);
-                    page.take_from(events.filter(|event| after.precedes(event)));
-                }
-                if page.is_full() {
-                    break;
-                }
-            }
-        }
-        Ok(page.events)
+    fn events(&self, after: After) -> Result<Events<'_>> {
+        let Progress { head, end, .. } = self.index.progress();
+        let start = if after.is_behind(head) { self.index.frame_after(after)? } else { end };
+        let frames = self.file.frames(start..end);
+        let frames = frames.filter_ok(move |frame| after.is_behind(frame.header.head));
+        let events = frames
+            .map(|frame| frame.and_then(|it| Ok(events_in(it.records()?, it.header.head.offset))));
+        Ok(Box::new(events.flatten_ok().filter_ok(move |event| after.precedes(event))))
     }
 
     fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>> {

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::record::{Commit, Head, Record, Stream};
-use super::{After, DerivedTable, Dump, Gathered, Log, check_context};
+use super::{After, DerivedTable, Dump, Events, Gathered, Log, check_context};
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::recorded::Recorded;
@@ -95,12 +95,6 @@ impl Data {
             }
         }
     }
-
-    fn gather(&self, indexes: impl Iterator<Item = usize>, limit: usize) -> Vec<Recorded> {
-        let mut page = Gathered::up_to(limit);
-        page.take_from(indexes.map(|index| self.events[index].clone()));
-        page.events
-    }
 }
 
 /// One context's use of the store. Once it is closed, its stragglers cannot write.
@@ -139,20 +133,28 @@ impl Log for Opened {
         }
     }
 
-    fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
+    fn events(&self, after: After) -> Result<Events<'_>> {
         let data = self.memory.data.lock();
-        Ok(match after {
-            After::Offset(offset) => data.gather(offset as usize..data.events.len(), limit),
-            After::Position(position) => {
-                data.gather(data.positions.iter().copied().skip(position as usize), limit)
-            }
-        })
+        let (end, start) = (
+            data.events.len(),
+            match after {
+                After::Offset(offset) => Some(offset as usize),
+                After::Position(position) => data.positions.get(position as usize).copied(),
+            },
+        );
+        let events =
+            (start.unwrap_or(end)..end).map(|at| self.memory.data.lock().events[at].clone());
+        Ok(Box::new(events.filter(move |event| after.precedes(event)).map(Ok)))
     }
 
     fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>> {
         let data = self.memory.data.lock();
         let indexes = data.streams.get(stream).map_or(&[][..], Vec::as_slice);
-        Ok(data.gather(indexes.iter().copied().skip(after_version as usize), limit))
+        let mut page = Gathered::up_to(limit);
+        page.take_from(
+            indexes.iter().skip(after_version as usize).map(|at| data.events[*at].clone()),
+        );
+        Ok(page.events)
     }
 
     fn receipts(&self, keys: &[Digest]) -> Result<Vec<Option<Commit>>> {

@@ -1,0 +1,7 @@
+//! The systems that Bailiwick is compared with. Each answers a command after its fsync.
+
+pub mod append;
+pub mod cqrs;
+mod postgres;
+pub mod sqlite;
+pub mod umadb;
