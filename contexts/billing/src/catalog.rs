@@ -49,6 +49,7 @@ pub fn terms(catalog: &Catalog, customer: &catalog::Customer) -> Result<Box<Term
         currency: plan.currency,
         prices: Prices {
             plan: customer.plan.clone(),
+            every: plan.every,
             fee: plan.fee,
             charges: plan.charges.clone(),
         },

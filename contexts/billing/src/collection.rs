@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use bailiwick::{Call, Commands, Contract, Failure, Reader, Result, Sender, Tick};
+use bailiwick::{Call, Commands, Contract, Error, Failure, Reader, Result, Sender, Tick};
 use contracts::catalog::{Currency, Payer};
 use futures_util::future::BoxFuture;
 use rust_decimal::Decimal;
@@ -23,7 +23,8 @@ pub trait Gateway: Send + Sync {
     /// The first part of its payments' ids.
     fn provider(&self) -> &'static str;
 
-    /// Makes an intent to collect, and gives its id. No money moves.
+    /// Makes an intent to collect, and gives its id. No money moves. A refusal is
+    /// `Error::Rejected`.
     fn prepare<'a>(&'a self, debit: &'a Debit, key: &'a str) -> BoxFuture<'a, Result<String>>;
 
     fn look_up<'a>(&'a self, intent: &'a str) -> BoxFuture<'a, Result<Progress>>;
@@ -80,7 +81,12 @@ pub async fn collect_payment(
     let command = match (&event.data, debit) {
         (Step::PaymentRequested {}, None) => None,
         (Step::PaymentRequested {}, Some(debit)) => {
-            Some(InvoiceCommand::StartCollection { intent: gateway.prepare(&debit, &key).await? })
+            Some(match gateway.prepare(&debit, &key).await {
+                Err(Error::Rejected(refusal)) => {
+                    InvoiceCommand::FailCollection { reason: refusal.message }
+                }
+                prepared => InvoiceCommand::StartCollection { intent: prepared? },
+            })
         }
         (Step::CollectionStarted { intent, only_check }, debit) => {
             let progress = match (gateway.look_up(intent).await?, debit) {

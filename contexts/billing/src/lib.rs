@@ -14,6 +14,7 @@ mod reports;
 mod routes;
 mod scans;
 mod services;
+pub mod stripe;
 pub mod workflows;
 
 use bailiwick::{Context, every};
@@ -28,7 +29,7 @@ pub use services::Services;
 pub const NAME: &str = "billing";
 pub const PORT: u16 = 7702;
 
-pub fn context(Services { pricing, mailer, gateway }: Services) -> Context {
+pub fn context(Services { pricing, mailer, gateway, .. }: Services) -> Context {
     Context::new(NAME)
         .aggregate(customer::Customer { pricing })
         .aggregate(invoice::Invoice)

@@ -111,7 +111,7 @@ impl Smtp {
         // The URL may hold a password, so no error repeats it.
         let bad = |advice: &str| Error::invalid("mail.smtp_url", advice);
         let shape = "must look like smtps://USER:PASSWORD@HOST or smtp://HOST:587?tls=required";
-        let parsed = reqwest::Url::parse(url).map_err(|_| bad(shape))?;
+        let parsed = url::Url::parse(url).map_err(|_| bad(shape))?;
         let encrypted = parsed.scheme() == "smtps" || parsed.query() == Some("tls=required");
         if parsed.password().is_some() && !encrypted && !crate::services::is_loopback(&parsed) {
             return Err(bad("would send its password in the clear; use smtps:// or ?tls=required"));

@@ -30,12 +30,18 @@ enum Command {
         #[arg(long, conflicts_with = "json")]
         html: bool,
     },
+    /// Print a customer's usage in the open period, and its cost so far
+    Usage {
+        /// The customer's id
+        customer: String,
+    },
 }
 
 fn main() -> ExitCode {
     App::new(billing::NAME, |config| Ok(billing::context(Services::configured(config)?)))
         .port(billing::PORT)
-        .routes(|runtime, _| Ok(billing::routes(runtime)))
+        .routes(|runtime, config| Ok(billing::routes(runtime, &Services::configured(config)?)))
+        .open_path(billing::stripe::WEBHOOK_PATH)
         .subcommands(run)
         .run()
 }
@@ -71,6 +77,13 @@ async fn run(command: Command, Remote { client, json, .. }: Remote) -> Result<()
                 (true, _) => serde_json::to_string(&invoice)?,
                 (_, true) => render::html(&invoice),
                 _ => render::text(&[invoice]),
+            })?;
+        }
+        Command::Usage { customer } => {
+            let estimate = client.get(&["customers", &customer, "usage"]).await?;
+            print(match json {
+                true => serde_json::to_string(&estimate)?,
+                false => render::estimate_text(&estimate),
             })?;
         }
     }

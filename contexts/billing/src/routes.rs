@@ -1,20 +1,39 @@
 //! Billing's own HTTP routes.
 
-use bailiwick::http::Segments;
+use std::sync::Arc;
+
 use bailiwick::http::axum::Router;
 use bailiwick::http::axum::extract::State;
 use bailiwick::http::axum::http::header;
 use bailiwick::http::axum::response::{Html, IntoResponse};
 use bailiwick::http::axum::routing::get;
+use bailiwick::http::{Json, Segments};
 use bailiwick::{Result, Runtime};
 
-use crate::{render, reports};
+use crate::pricing::Pricing;
+use crate::{Estimate, Services, render, reports};
 
-pub fn routes(runtime: &Runtime) -> Router {
+type Priced = State<(Runtime, Arc<dyn Pricing>)>;
+
+pub fn routes(runtime: &Runtime, services: &Services) -> Router {
+    let usage = Router::new()
+        .route("/customers/{id}/usage", get(usage))
+        .route("/customers/{id}/usage.html", get(usage_page))
+        .with_state((runtime.clone(), services.pricing.clone()));
     Router::new()
         .route("/invoices.csv", get(export))
         .route("/invoices/{number}", get(invoice))
         .with_state(runtime.clone())
+        .merge(usage)
+        .merge(services.webhook.as_ref().map(|webhook| webhook.route(runtime)).unwrap_or_default())
+}
+
+async fn usage(State((billing, pricing)): Priced, id: Segments<String>) -> Result<Json<Estimate>> {
+    reports::estimate(&billing, &*pricing, &id.0).await.map(Json)
+}
+
+async fn usage_page(state: Priced, id: Segments<String>) -> Result<Html<String>> {
+    Ok(Html(render::estimate_html(&usage(state, id).await?.0)))
 }
 
 async fn invoice(

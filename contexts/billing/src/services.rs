@@ -12,6 +12,7 @@ use serde::Deserialize;
 use crate::collection::Gateway;
 use crate::mail::{Folder, Mailer, Outbox, Smtp};
 use crate::pricing::{CatalogPricing, Pricing};
+use crate::stripe::{Stripe, Webhook};
 
 const LOCAL_SENDER: &str = "billing@localhost";
 
@@ -21,6 +22,7 @@ pub struct Services {
     pub mailer: Arc<dyn Mailer>,
     /// With none, customers pay by bank transfer.
     pub gateway: Option<Arc<dyn Gateway>>,
+    pub webhook: Option<Webhook>,
 }
 
 #[derive(Default, Deserialize)]
@@ -30,6 +32,14 @@ struct MailSettings {
     smtp_url: Option<String>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StripeSettings {
+    secret_key: Option<String>,
+    webhook_secret: Option<String>,
+    url: Option<String>,
+}
+
 impl Services {
     /// Services that touch nothing outside the process.
     pub fn in_memory() -> Self {
@@ -37,6 +47,7 @@ impl Services {
             pricing: Arc::new(CatalogPricing),
             mailer: Arc::new(Outbox::default()),
             gateway: None,
+            webhook: None,
         }
     }
 
@@ -57,7 +68,12 @@ impl Services {
             Some(url) => Arc::new(Smtp::new(&url, sender)?),
             None => folder(config.data(), sender),
         };
-        Ok(Self { mailer, ..Self::in_memory() })
+        let StripeSettings { secret_key, webhook_secret, url } =
+            config.get("stripe")?.unwrap_or_default();
+        let stripe = secret_key.map(|key| Stripe::new(&key, url.as_deref())).transpose()?;
+        let gateway = stripe.map(|stripe| Arc::new(stripe) as _);
+        let webhook = webhook_secret.as_deref().map(Webhook::new).transpose()?;
+        Ok(Self { mailer, gateway, webhook, ..Self::in_memory() })
     }
 }
 
@@ -66,7 +82,7 @@ fn folder(data: &Path, from: Mailbox) -> Arc<dyn Mailer> {
 }
 
 /// Whether a secret sent to `url` stays on this machine.
-pub(crate) fn is_loopback(url: &reqwest::Url) -> bool {
+pub(crate) fn is_loopback(url: &url::Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

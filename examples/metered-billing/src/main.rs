@@ -69,11 +69,11 @@ async fn run(arguments: &Arguments, data: &Path) -> Result<(), Failure> {
     let start = catalog.as_ref().map(earliest_start).transpose()?.unwrap_or_default();
     let services = Services::local(data);
     let [consumption, billing] = folders.map(Store::folder);
-    let billing = (billing::context(services), billing);
+    let billing = (billing::context(services.clone()), billing);
     let system = System::start((consumption::context(), consumption), billing, start).await?;
 
     match bill(&system, arguments, catalog).await {
-        Ok(()) if arguments.serve => serve(&system, arguments).await,
+        Ok(()) if arguments.serve => serve(&system, &services, arguments).await,
         billed => billed.and(system.shutdown().await.map_err(Failure::from)),
     }
 }
@@ -113,11 +113,11 @@ async fn bill(
     Ok(billing::check_all_billed(&system.billing).await?)
 }
 
-async fn serve(system: &System, arguments: &Arguments) -> Result<(), Failure> {
+async fn serve(system: &System, services: &Services, arguments: &Arguments) -> Result<(), Failure> {
     let System { consumption, billing } = system;
     let bind = |port| Server::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, port)), None);
     let one = bind(arguments.consumption_port)?.routes(consumption::routes(consumption)?);
-    let other = bind(arguments.billing_port)?.routes(billing::routes(billing));
+    let other = bind(arguments.billing_port)?.routes(billing::routes(billing, services));
     let stop = stop_signal()?.shared();
     eprintln!("consumption is at {}, and billing at {}", one.url(), other.url());
     let (one, other) =

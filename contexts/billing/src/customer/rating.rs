@@ -40,27 +40,45 @@ impl Account {
             let earlier = before.map(|before| reading(&before.meters, meter));
             line(usage, meter, charge, reading(&meters, meter), earlier, amount)
         };
-        for (number, charge) in prices.charges.iter().enumerate() {
+        let (charges, free) = (self.charges_under(tariff), money::zero(currency));
+        for (number, charge) in charges.iter().enumerate() {
+            if number >= prices.charges.len() && !meters.contains_key(&charge.meter) {
+                amounts.push(free);
+                continue;
+            }
             let amount = pricing.rate(charge, rateable(reading(&meters, &charge.meter)));
             let amount = money::round(amount.ok_or_else(money::overflow)?, currency)?;
-            let billed = before.map_or(Decimal::ZERO, |before| before.amounts[number]);
+            let billed = before.map_or(free, |before| before.amounts[number]);
             let more = money::round(amount - billed, currency)?;
-            lines.extend(metered(&charge.meter, Some(charge), more));
+            lines.extend(metered(&charge.meter, Some(*charge), more));
             amounts.push(amount);
         }
-        let unpriced = |meter: &&String| prices.charges.iter().all(|it| it.meter != **meter);
-        let free = money::zero(currency);
+        let unpriced = |meter: &&String| charges.iter().all(|it| it.meter != **meter);
         lines.extend(meters.keys().filter(unpriced).filter_map(|it| metered(it, None, free)));
         let billed = BilledPeriod { start: usage.period.start, tariff, meters, amounts };
         Ok(Rated { lines, billed })
+    }
+
+    /// A tariff's charges, and after them those that its plan has dropped. Consumption goes on
+    /// counting a dropped meter to the end of the period, and that usage keeps its last price.
+    fn charges_under(&self, tariff: usize) -> Vec<&Charge> {
+        let plan = &self.tariffs[tariff].prices.plan;
+        let versions = self.tariffs[..=tariff].iter().rev().filter(|it| it.prices.plan == *plan);
+        versions.fold(Vec::new(), |newer: Vec<&Charge>, version| {
+            let dropped = |old: &&Charge| newer.iter().all(|new| new.meter != old.meter);
+            newer.iter().copied().chain(version.prices.charges.iter().filter(dropped)).collect()
+        })
     }
 
     /// The plan as it stood when the period ended. Usage that was held takes the newest prices,
     /// because mending a price is how it is released.
     fn tariff_for(&self, usage: &PeriodUsage) -> Result<usize, Rejection> {
         let was_held = self.held.contains_key(&usage.period.start);
-        let versions =
-            self.tariffs.iter().enumerate().filter(|(_, it)| it.prices.plan == usage.plan);
+        let versions = self
+            .tariffs
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.prices.plan == usage.plan && it.prices.every == usage.every);
         let in_force = versions.reduce(|older, newer| {
             if was_held || newer.1.since < Some(usage.period.end) { newer } else { older }
         });
@@ -68,7 +86,7 @@ impl Account {
             let advice = "apply a catalog that puts the customer on it";
             Rejection::new(
                 "unknown-plan",
-                format!("the plan {:?} is unknown; {advice}", usage.plan),
+                format!("billing has no such version of the plan {:?}; {advice}", usage.plan),
             )
         })
     }

@@ -50,7 +50,7 @@ pub struct BilledPeriod {
     /// Its place in [`Account::tariffs`].
     pub tariff: usize,
     pub meters: BTreeMap<String, Reading>,
-    /// One for each of the tariff's charges.
+    /// One for each charge under the tariff.
     pub amounts: Vec<Decimal>,
 }
 

@@ -1,7 +1,7 @@
 //! A customer's part of the catalog.
 
 use bailiwick::Rejection;
-use contracts::catalog::{self, Charge, Currency, Figure, Payer, Seller};
+use contracts::catalog::{self, Charge, Currency, Every, Figure, Payer, Seller};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,7 @@ pub struct Terms {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Prices {
     pub plan: String,
+    pub every: Every,
     pub fee: Figure,
     pub charges: Vec<Charge>,
 }

@@ -94,7 +94,8 @@ impl State for InvoiceState {
         match event {
             Written { due, .. } => (self.written, self.due) = (true, *due),
             Settled { amount, .. } => self.due -= amount,
-            PaymentRequested { .. } | Closed {} => {}
+            PaymentRequested { .. } => self.next_attempt = None,
+            Closed {} => {}
             CollectionStarted { intent, .. } => {
                 (self.intent, self.next_attempt) = (Some(intent.clone()), None);
             }

@@ -111,7 +111,9 @@ pub fn project_collections(event: &Envelope<InvoiceEvent>, rows: &mut Rows<Colle
         InvoiceEvent::CollectionFailed { reason, retry_at } => {
             rows.put(number, Collection { failure: Some(reason.clone()), next_attempt: *retry_at })
         }
-        InvoiceEvent::CollectionStarted { .. } => rows.delete(number),
+        InvoiceEvent::PaymentRequested { .. } | InvoiceEvent::CollectionStarted { .. } => {
+            rows.delete(number)
+        }
         InvoiceEvent::Closed {} if rows.get(number)?.is_some_and(|it| it.failure.is_some()) => {
             rows.delete(number)
         }

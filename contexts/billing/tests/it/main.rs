@@ -1,0 +1,12 @@
+mod catalog_changes;
+mod command_line;
+mod customer;
+mod documents;
+mod fake_stripe;
+mod invoice;
+mod late_usage;
+mod mail;
+mod payments;
+mod rating;
+mod stripe;
+mod world;
