@@ -25,7 +25,24 @@ pub const PORT: u16 = 7701;
 
 /// The context with no fabric: usage comes by `POST /usage` and by import.
 pub fn context() -> Context {
-    Context::new(NAME)
+    with_accounts(Context::new(NAME))
+}
+
+/// The context, which also keeps the access keys in `fabric` and polls it for usage.
+pub fn context_with(fabric: impl Fabric, poll_every: impl Into<Interval>) -> Context {
+    // A test clock runs processes in this order, so usage is in before its bill closes.
+    let context = Context::new(NAME)
+        .subscribe::<access::Change>()
+        .effect("set-access", fabric.clone(), access::tell_fabric)
+        .with_history()
+        .process("poll-fabric", poll_every, move |tick, needs| {
+            polling::poll(fabric.clone(), tick, needs)
+        });
+    with_accounts(context)
+}
+
+fn with_accounts(context: Context) -> Context {
+    context
         .aggregate_with_handler(account::Account, account::attach_schedule)
         .subscribe::<contracts::billing::CustomerEvent>()
         .workflow("follow-customers", customers::follow)
@@ -41,15 +58,4 @@ pub fn context() -> Context {
         .projection(parked::project)
         .process("retry-parked", every("1m"), parked::retry)
         .process("close-bills", every("1s"), due::close_bills)
-}
-
-/// The context, which also keeps the access keys in `fabric` and polls it for usage.
-pub fn context_with(fabric: impl Fabric, poll_every: impl Into<Interval>) -> Context {
-    context()
-        .subscribe::<access::Change>()
-        .effect("set-access", fabric.clone(), access::tell_fabric)
-        .with_history()
-        .process("poll-fabric", poll_every, move |tick, needs| {
-            polling::poll(fabric.clone(), tick, needs)
-        })
 }

@@ -1,12 +1,12 @@
 //! Imports a usage file. It reads the file twice, in pieces: to check every row, and then to
 //! store them.
 
-mod numbers;
 mod options;
 mod refusals;
 mod repeats;
 mod roles;
 mod rows;
+mod spelling;
 mod table;
 mod times;
 

@@ -2,8 +2,8 @@
 
 use bailiwick::Rejection;
 
-use super::numbers::Numbers;
 use super::options::{Options, Role};
+use super::spelling::{Origin, Spelling};
 use super::times;
 use crate::intake::Entry;
 use crate::usage::{Fields, Text, Usage, field_name, malformed, quoted};
@@ -13,7 +13,7 @@ pub struct Roles<'a> {
     options: &'a Options,
     /// By [`Role`].
     headers: [Vec<Text>; 4],
-    numbers: Numbers,
+    spelling: Spelling<'a>,
 }
 
 impl<'a> Roles<'a> {
@@ -27,7 +27,7 @@ impl<'a> Roles<'a> {
                     None => role.headers().iter().copied().map(Text::from).collect(),
                 }
             });
-        Self { options, headers, numbers: Numbers::new(options.decimal_mark) }
+        Self { options, headers, spelling: Spelling::new(options) }
     }
 
     pub fn is_time(&self, header: &str) -> bool {
@@ -47,15 +47,12 @@ impl<'a> Roles<'a> {
     }
 
     /// A row with no id gets an empty one.
-    pub fn entry(&mut self, mut fields: Fields, is_table: bool) -> Result<Entry, Rejection> {
+    pub fn entry(&mut self, mut fields: Fields, is_json: bool) -> Result<Entry, Rejection> {
         let (time, doubt) = times::read(&self.value(Role::Time, &mut fields)?, self.options)?;
         let customer = self.value(Role::Customer, &mut fields)?;
         let kind = self.value(Role::Type, &mut fields)?;
         let id = self.take(Role::Id, &mut fields)?.unwrap_or_default();
-        // A number in JSON has one spelling, whatever the flags say.
-        if is_table {
-            self.numbers.respell(&mut fields)?;
-        }
+        self.spelling.respell(&mut fields, Origin { is_json, has_id: !id.is_empty() })?;
         let source = self.options.source.as_deref().unwrap_or("import").into();
         Ok(Entry { customer, usage: Usage { source, id, time, doubt, kind, fields } })
     }

@@ -83,7 +83,7 @@ impl<R: Read> JsonLines<'_, R> {
         match Fields::from_json(json.trim())? {
             // It keeps its own source, and so matches the same event sent another way.
             fields if fields.get("specversion").is_some() => cloud_event::read(json, None),
-            fields => self.roles.entry(fields, false),
+            fields => self.roles.entry(fields, true),
         }
     }
 }

@@ -66,7 +66,7 @@ impl<'a, R: Read> Table<'a, R> {
             Some(_) => {}
         }
         let fields = Fields::new(headers.iter().zip(cells).filter(|(name, _)| !name.is_empty()))?;
-        self.roles.entry(fields, true).map(Some)
+        self.roles.entry(fields, false).map(Some)
     }
 }
 

@@ -1,13 +1,13 @@
 //! Times as people and their tools write them.
 
 use bailiwick::{Rejection, Timestamp};
-use jiff::civil::{Date, DateTime};
+use compact_str::ToCompactString;
+use jiff::civil::Date;
 use jiff::fmt::strtime::{self, BrokenDownTime};
-use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use super::options::{DateOrder, Options};
-use crate::usage::{Doubt, malformed, number, quoted};
+use crate::usage::{Doubt, Text, Written, iso_time, malformed, number, quoted};
 
 const CLEAR_DATES: [&str; 10] = [
     "%Y-%m-%d",
@@ -24,18 +24,17 @@ const CLEAR_DATES: [&str; 10] = [
 const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y"];
 const CLOCKS: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+/// No time that these formats read has more bytes.
+const LONGEST: usize = 50;
 
 /// The instant that `text` stands for, and what is not certain about it.
 pub fn read(text: &str, options: &Options) -> Result<(Timestamp, Option<Doubt>), Rejection> {
     if let Some(instant) = unix(text) {
         return Ok((instant, None));
     }
-    let (local, offset) = match iso(text) {
+    let (local, offset) = match iso_time(text) {
         Some(read) => read,
-        None => {
-            let (date, rest) = date(text, options.date_order)?;
-            clock(date, rest).ok_or_else(|| unreadable(text))?
-        }
+        None => written(text, options.date_order)?.ok_or_else(|| unreadable(text))?,
     };
     let resolved = match (offset, &options.time_zone) {
         (Some(offset), _) => offset.to_timestamp(local).map(|time| (time, None)),
@@ -67,17 +66,30 @@ fn unix(text: &str) -> Option<Timestamp> {
     Timestamp::from_nanosecond(nanoseconds.try_into().ok()?).ok()
 }
 
-fn iso(text: &str) -> Option<(DateTime, Option<Offset>)> {
-    let pieces = Pieces::parse(text).ok()?;
-    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-    match (pieces.to_numeric_offset(), pieces.to_time_zone().ok()?) {
-        (None, Some(zone)) => Some((local, Some(zone.to_offset(zone.to_timestamp(local).ok()?)))),
-        (offset, _) => Some((local, offset)),
+/// `text` in ISO 8601, if it is a date or time that is written another way.
+pub fn respell(text: &str, order: Option<DateOrder>) -> Result<Option<Text>, Rejection> {
+    // Most text is no date, and trying every format on it would be slow.
+    let numbers = text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
+    let has_date = numbers.clone().nth(1).is_some() && numbers.take(3).any(|it| it.len() == 4);
+    if !has_date || text.len() > LONGEST || iso_time(text).is_some() {
+        return Ok(None);
     }
+    Ok(written(text, order)?.map(|(local, offset)| {
+        match offset.and_then(|offset| offset.to_timestamp(local).ok()) {
+            Some(instant) => instant.to_compact_string(),
+            None if local == local.date().into() => local.date().to_compact_string(),
+            None => local.to_compact_string(),
+        }
+    }))
+}
+
+/// It is an error if the date is ambiguous.
+fn written(text: &str, order: Option<DateOrder>) -> Result<Option<Written>, Rejection> {
+    Ok(date(text, order)?.and_then(|(date, rest)| clock(date, rest)))
 }
 
 /// The date that `text` starts with, and the rest.
-fn date(text: &str, order: Option<DateOrder>) -> Result<(Date, &str), Rejection> {
+fn date(text: &str, order: Option<DateOrder>) -> Result<Option<(Date, &str)>, Rejection> {
     let any_of = |formats: &[&str]| {
         formats.iter().find_map(|format| {
             let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
@@ -85,7 +97,7 @@ fn date(text: &str, order: Option<DateOrder>) -> Result<(Date, &str), Rejection>
             Some((date, text.get(length..)?))
         })
     };
-    let found = match (any_of(&CLEAR_DATES), order) {
+    Ok(match (any_of(&CLEAR_DATES), order) {
         (Some(clear), _) => Some(clear),
         (None, Some(DateOrder::Dmy)) => any_of(&DAY_FIRST),
         (None, Some(DateOrder::Mdy)) => any_of(&MONTH_FIRST),
@@ -96,12 +108,11 @@ fn date(text: &str, order: Option<DateOrder>) -> Result<(Date, &str), Rejection>
             )))?,
             (one, other) => one.or(other),
         },
-    };
-    found.ok_or_else(|| unreadable(text))
+    })
 }
 
 /// What follows a date: a time of day and an offset, or less.
-fn clock(date: Date, text: &str) -> Option<(DateTime, Option<Offset>)> {
+fn clock(date: Date, text: &str) -> Option<Written> {
     let text = text.trim_start_matches([',', 'T', 't']).trim();
     if text.is_empty() {
         return Some((date.into(), None));

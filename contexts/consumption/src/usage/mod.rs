@@ -3,6 +3,9 @@
 mod fields;
 
 use bailiwick::{Claim, Rejection, Timestamp};
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
@@ -47,7 +50,7 @@ impl Usage {
     }
 
     /// A digest of what the record says, whatever the order of its fields or the spelling of its
-    /// numbers. Stored identities depend on it, so it must never change.
+    /// numbers, times and truth values. Stored identities depend on it, so it must never change.
     pub(crate) fn content(&self) -> u128 {
         let mut bytes = Vec::with_capacity(128);
         let mut add = |tag: u8, part: &[u8]| {
@@ -62,9 +65,14 @@ impl Usage {
         add(b'k', self.kind.as_bytes());
         for (name, value) in self.fields.iter() {
             add(b'f', name.as_bytes());
-            match number(value) {
-                Some(number) => add(b'n', &number.normalize().serialize()),
-                None => add(b's', value.as_bytes()),
+            if let Some(number) = number(value) {
+                add(b'n', &number.normalize().serialize());
+            } else if let Some(time) = as_if_utc(value) {
+                add(b'd', &time.as_nanosecond().to_le_bytes());
+            } else if ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(value)) {
+                add(b's', value.to_ascii_lowercase().as_bytes());
+            } else {
+                add(b's', value.as_bytes());
             }
         }
         xxh3_128(&bytes)
@@ -96,6 +104,24 @@ pub(crate) fn number(text: &str) -> Option<Decimal> {
     } else {
         text.parse().ok()
     }
+}
+
+/// A local time, and its offset if that was given.
+pub(crate) type Written = (DateTime, Option<Offset>);
+
+/// Reads a date or a time in ISO 8601.
+pub(crate) fn iso_time(text: &str) -> Option<Written> {
+    let pieces = Pieces::parse(text).ok()?;
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    match (pieces.to_numeric_offset(), pieces.to_time_zone().ok()?) {
+        (None, Some(zone)) => Some((local, Some(zone.to_offset(zone.to_timestamp(local).ok()?)))),
+        (offset, _) => Some((local, offset)),
+    }
+}
+
+fn as_if_utc(text: &str) -> Option<Timestamp> {
+    let (local, offset) = iso_time(Some(text).filter(|it| it.as_bytes().get(4) == Some(&b'-'))?)?;
+    offset.unwrap_or(Offset::UTC).to_timestamp(local).ok()
 }
 
 /// The refusal of a record that cannot be read.

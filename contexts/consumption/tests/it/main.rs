@@ -1,0 +1,9 @@
+mod account;
+mod catalog_changes;
+mod cloud_events;
+mod fixture;
+mod import;
+mod metering;
+mod periods;
+mod polling;
+mod views;

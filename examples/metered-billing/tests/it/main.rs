@@ -1,0 +1,5 @@
+mod any_order;
+mod chain;
+mod command_line;
+mod fixture;
+mod rules;
