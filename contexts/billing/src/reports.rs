@@ -1,11 +1,11 @@
 //! What people ask of a running billing context.
 
-use bailiwick::{Contract, Error, Host, Result, Runtime};
+use bailiwick::{Contract, Error, Host, Result, Runtime, Scan};
 use contracts::catalog::{Currency, Figure};
 use contracts::consumption::{AccountEvent, Breakdown, Period};
 use serde::{Deserialize, Serialize};
 
-use crate::customer::Account;
+use crate::customer::{Account, Held};
 use crate::invoice::views::Statement;
 use crate::invoice::{Line, Totals};
 use crate::pricing::Pricing;
@@ -34,16 +34,14 @@ pub async fn invoice(host: &impl Host, number: &str) -> Result<Statement> {
 
 /// Fails, naming the customers and the causes, if any usage is held.
 pub async fn check_all_billed(host: &impl Host) -> Result {
-    let accounts = read_all::<Account>(host, by_index("held")).await?;
-    let held = accounts.iter().flat_map(|row| {
-        let (customer, held) = (&row.key, row.value.held.iter());
-        held.map(move |(start, held)| format!("\n  {customer:?}, from {start}: {}", held.reason))
-    });
-    match held.clone().count() {
+    let held = read_all::<Held>(host, Scan::all().limit(1000)).await?;
+    let causes =
+        held.iter().map(|row| format!("\n  {}: {}", row.key.escape_debug(), row.value.reason));
+    match held.len() {
         0 => Ok(()),
         count => Err(Error::failed(format!(
             "the usage of {count} period(s) is not billed yet:{}",
-            String::from_iter(held.take(MOST_NAMED))
+            String::from_iter(causes.take(MOST_NAMED))
         ))),
     }
 }
@@ -72,7 +70,7 @@ pub async fn estimate(
     let breakdown = breakdown.latest().get(customer).await?;
     let usage = breakdown.and_then(|breakdown| breakdown.current);
     let usage = usage.ok_or_else(|| Error::NotFound(format!("{customer:?} has no open period")))?;
-    let lines = account.rate(pricing, &usage, None)?.lines;
+    let lines = account.rate(pricing, &usage, usage.period.end, None)?.lines;
     Ok(Estimate {
         customer: customer.into(),
         currency: account.terms.currency,

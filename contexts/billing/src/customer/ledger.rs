@@ -41,6 +41,7 @@ pub(super) fn charge(
             tax_id: terms.tax_id,
         },
         seller: terms.seller,
+        collected: terms.payer.is_some() && !account.manual_billing,
     });
     let prepaid = account.balance.min(total).max(money::zero(terms.currency));
     let transaction = account.transactions + 1;

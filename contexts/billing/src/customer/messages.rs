@@ -6,7 +6,7 @@ use contracts::consumption::PeriodUsage;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use super::{BilledPeriod, Terms};
+use super::{BilledPeriod, Held, Terms};
 use crate::invoice::{Document, Source};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -91,10 +91,7 @@ pub enum CustomerEvent {
         periods: Vec<BilledPeriod>,
     },
     /// Usage cannot be billed yet. It is tried again with each bill and each change of terms.
-    UsageHeld {
-        usage: PeriodUsage,
-        reason: String,
-    },
+    UsageHeld(Held),
     PaymentAdded {
         transaction: u64,
         payment: String,

@@ -12,7 +12,7 @@ pub mod view;
 use std::sync::Arc;
 
 use bailiwick::{Aggregate, Decision, Rejection};
-use contracts::catalog::{Currency, check_name};
+use contracts::catalog::{Currency, Figure, check_name};
 use contracts::consumption::Period;
 use rust_decimal::Decimal;
 
@@ -38,20 +38,31 @@ impl Aggregate for Customer {
 
     fn decide(&self, command: CustomerCommand, it: &mut It) -> Result<(), Rejection> {
         use {CustomerCommand as Do, CustomerEvent::*};
-        let Some(account) = &it.account else { return create(command, it) };
         match command {
-            Do::Create { .. } => Err(Rejection::new("already-created", "the customer exists"))?,
-            Do::Rename { name } if name == account.name => it.explain("that is the name already"),
+            Do::Create { .. } if it.account.is_some() => {
+                Err(Rejection::new("already-created", "the customer exists"))?;
+            }
+            Do::Create { name, terms, welcome_bonus, manual_billing } => {
+                create(it, name, terms, welcome_bonus, manual_billing)?;
+                self.bill(it, vec![], LateAlone::Wait);
+            }
+            // Even for an unknown customer, as after a restore: the usage is then held.
+            Do::BillUsage { closed: Some(closed), late } => {
+                self.bill(it, [late, vec![closed]].concat(), LateAlone::Wait);
+            }
+            Do::BillUsage { closed: None, late } => self.bill(it, late, LateAlone::Adjust),
+            _ if it.account.is_none() => Err(unknown_customer())?,
+            Do::Rename { name } if name == it.account()?.name => it.explain("no change"),
             Do::Rename { name } => it.emit(Renamed { name: not_blank("name", name)? }),
-            Do::ChangeTerms { terms } if *terms == account.terms => it.explain("nothing differs"),
+            Do::ChangeTerms { terms } if *terms == it.account()?.terms => it.explain("no change"),
             Do::ChangeTerms { terms } => {
-                money::same_currency(account.terms.currency, terms.currency)?;
+                money::same_currency(it.account()?.terms.currency, terms.currency)?;
                 terms.check()?;
                 it.emit(TermsChanged { terms, since: it.now() });
-                self.bill(it, vec![], LateAlone::Wait)?;
+                self.bill(it, vec![], LateAlone::Wait);
             }
-            Do::SetManualBilling { manual } if manual == account.manual_billing => {
-                it.explain("it is so already");
+            Do::SetManualBilling { manual } if manual == it.account()?.manual_billing => {
+                it.explain("no change");
             }
             Do::SetManualBilling { manual } => it.emit(ManualBillingSet { manual }),
             Do::Charge { description, amount, currency } => {
@@ -60,27 +71,24 @@ impl Aggregate for Customer {
             Do::Credit { description, amount, currency } => {
                 charge_once(it, description, -money::exact(amount, currency)?, currency)?;
             }
-            Do::BillUsage { closed: Some(closed), late } => {
-                self.bill(it, [late, vec![closed]].concat(), LateAlone::Wait)?;
-            }
-            Do::BillUsage { closed: None, late } => self.bill(it, late, LateAlone::Adjust)?,
-            Do::BillHeldUsage {} => self.bill(it, vec![], LateAlone::Adjust)?,
+            Do::BillHeldUsage {} => self.bill(it, vec![], LateAlone::Adjust),
             Do::AddPayment { payment, amount, currency, invoice } => {
-                money::same_currency(account.terms.currency, currency)?;
+                money::same_currency(it.account()?.terms.currency, currency)?;
                 ledger::add_payment(it, payment, amount, invoice.as_deref())?;
             }
-            Do::Lock { .. } | Do::LockForOverdraft {} if account.lock.is_some() => {
+            Do::Lock { .. } | Do::LockForOverdraft {} if it.account()?.lock.is_some() => {
                 it.explain("locked already");
             }
             Do::Lock { reason } => it.emit(Locked { reason: Lock::ByHand(reason) }),
-            Do::LockForOverdraft {} => match self.reprieve(account) {
+            Do::LockForOverdraft {} => match self.reprieve(it.account()?) {
                 Some(reason) => it.explain(reason),
                 None => it.emit(Locked { reason: Lock::Overdraft }),
             },
-            Do::Unlock {} if account.lock.is_none() => it.explain("not locked"),
+            Do::Unlock {} if it.account()?.lock.is_none() => it.explain("not locked"),
             Do::Unlock {} => it.emit(Unlocked {}),
         }
-        self.lift_overdraft_lock(it)
+        self.lift_overdraft_lock(it);
+        Ok(())
     }
 
     fn is_internal(command: &CustomerCommand) -> bool {
@@ -89,11 +97,13 @@ impl Aggregate for Customer {
     }
 }
 
-/// The only thing that a customer who does not exist can do.
-fn create(command: CustomerCommand, it: &mut It) -> Result<(), Rejection> {
-    let CustomerCommand::Create { name, terms, welcome_bonus, manual_billing } = command else {
-        return Err(unknown_customer());
-    };
+fn create(
+    it: &mut It,
+    name: String,
+    terms: Box<Terms>,
+    welcome_bonus: Figure,
+    manual_billing: bool,
+) -> Result<(), Rejection> {
     check_name(it.id()).map_err(|cause| Rejection::new("bad-id", cause))?;
     terms.check()?;
     let currency = terms.currency;

@@ -1,6 +1,6 @@
 //! Locks customers who owe too much, and lets them back in.
 
-use bailiwick::{Failure, Reader, Rejection, Sender, Tick};
+use bailiwick::{Failure, Reader, Sender, Tick};
 
 use super::{Account, Customer, CustomerCommand, CustomerEvent, It, Lock};
 use crate::scans::{by_index, send_to_each};
@@ -28,14 +28,13 @@ impl Customer {
         }
     }
 
-    pub(super) fn lift_overdraft_lock(&self, it: &mut It) -> Result<(), Rejection> {
-        let account = it.account()?;
-        if account.lock == Some(Lock::Overdraft)
+    pub(super) fn lift_overdraft_lock(&self, it: &mut It) {
+        if let Some(account) = &it.account
+            && account.lock == Some(Lock::Overdraft)
             && let Some(reason) = self.reprieve(account)
         {
             it.explain(reason);
             it.emit(CustomerEvent::Unlocked {});
         }
-        Ok(())
     }
 }

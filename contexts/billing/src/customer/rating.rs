@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bailiwick::Rejection;
+use bailiwick::{Rejection, Timestamp};
 use contracts::catalog::Charge;
 use contracts::consumption::{PeriodUsage, Reading};
 use rust_decimal::Decimal;
@@ -20,14 +20,17 @@ pub struct Rated {
 }
 
 impl Account {
-    /// Rates `usage`. If its period was billed `before`, the lines hold only the difference.
+    /// Rates `usage` with the prices in force just before `priced_at`. If its period was billed
+    /// `before`, it keeps the prices of then, and the lines hold only the difference.
     pub fn rate(
         &self,
         pricing: &dyn Pricing,
         usage: &PeriodUsage,
+        priced_at: Timestamp,
         before: Option<&BilledPeriod>,
     ) -> Result<Rated, Rejection> {
-        let tariff = before.map_or_else(|| self.tariff_for(usage), |before| Ok(before.tariff))?;
+        let tariff =
+            before.map_or_else(|| self.tariff_for(usage, priced_at), |before| Ok(before.tariff))?;
         let (prices, currency) = (&self.tariffs[tariff].prices, self.terms.currency);
         let meters =
             newest(before.map_or(&BTreeMap::new(), |before| &before.meters), &usage.meters);
@@ -55,6 +58,10 @@ impl Account {
         }
         let unpriced = |meter: &&String| charges.iter().all(|it| it.meter != **meter);
         lines.extend(meters.keys().filter(unpriced).filter_map(|it| metered(it, None, free)));
+        let matters = |line: &Line| !(line.quantity.is_zero() && line.amount.is_zero());
+        if before.is_some() && lines.iter().any(matters) {
+            lines.retain(matters);
+        }
         let billed = BilledPeriod { start: usage.period.start, tariff, meters, amounts };
         Ok(Rated { lines, billed })
     }
@@ -70,18 +77,14 @@ impl Account {
         })
     }
 
-    /// The plan as it stood when the period ended. Usage that was held takes the newest prices,
-    /// because mending a price is how it is released.
-    fn tariff_for(&self, usage: &PeriodUsage) -> Result<usize, Rejection> {
-        let was_held = self.held.contains_key(&usage.period.start);
+    fn tariff_for(&self, usage: &PeriodUsage, at: Timestamp) -> Result<usize, Rejection> {
         let versions = self
             .tariffs
             .iter()
             .enumerate()
             .filter(|(_, it)| it.prices.plan == usage.plan && it.prices.every == usage.every);
-        let in_force = versions.reduce(|older, newer| {
-            if was_held || newer.1.since < Some(usage.period.end) { newer } else { older }
-        });
+        let in_force =
+            versions.reduce(|older, newer| if newer.1.since < Some(at) { newer } else { older });
         in_force.map(|(number, _)| number).ok_or_else(|| {
             let advice = "apply a catalog that puts the customer on it";
             Rejection::new(

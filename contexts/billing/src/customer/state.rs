@@ -15,6 +15,8 @@ pub struct CustomerState {
     pub account: Option<Account>,
     /// By start. Late usage can come for any of them.
     pub billed: BTreeMap<Timestamp, BilledPeriod>,
+    /// Usage that cannot be billed yet, by the start of its period.
+    pub held: BTreeMap<Timestamp, Held>,
     /// What is due on each open invoice, oldest first.
     pub open: VecDeque<(String, Decimal)>,
 }
@@ -29,8 +31,6 @@ pub struct Account {
     pub manual_billing: bool,
     pub transactions: u64,
     pub invoices: u64,
-    /// By the start of its period.
-    pub held: BTreeMap<Timestamp, Held>,
     pub terms: Terms,
     /// Every price that the customer has had, oldest first.
     pub tariffs: Vec<Tariff>,
@@ -54,6 +54,7 @@ pub struct BilledPeriod {
     pub amounts: Vec<Decimal>,
 }
 
+/// Usage that cannot be billed yet. It is also the row of the view `held-usage`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Held {
     pub usage: PeriodUsage,
@@ -69,10 +70,16 @@ impl State for CustomerState {
                 self.account = Some(Account::new(name, terms))
             }
             CustomerEvent::Charged { invoice, prepaid, periods, .. } => {
-                self.billed.extend(periods.iter().map(|period| (period.start, period.clone())));
+                for period in periods {
+                    self.held.remove(&period.start);
+                    self.billed.insert(period.start, period.clone());
+                }
                 if invoice.total > *prepaid {
                     self.open.push_back((invoice.number.clone(), invoice.total - prepaid));
                 }
+            }
+            CustomerEvent::UsageHeld(held) => {
+                self.held.insert(held.usage.period.start, held.clone());
             }
             CustomerEvent::Allocated { invoice, amount, .. } => {
                 if let Some(place) = self.open.iter().position(|(number, _)| number == invoice) {
@@ -109,7 +116,6 @@ impl Account {
             manual_billing: false,
             transactions: 0,
             invoices: 0,
-            held: BTreeMap::new(),
             terms: terms.clone(),
             tariffs: vec![Tariff { since: None, prices: terms.prices.clone() }],
         }
@@ -118,7 +124,7 @@ impl Account {
     pub(super) fn apply(&mut self, event: &CustomerEvent) {
         use CustomerEvent::*;
         match event {
-            Created { .. } | Allocated { .. } => {}
+            Created { .. } | Allocated { .. } | UsageHeld { .. } => {}
             Renamed { name } => self.name = name.clone(),
             TermsChanged { terms, since } => {
                 if terms.prices != self.terms.prices {
@@ -131,14 +137,9 @@ impl Account {
                 self.transactions = *transaction;
                 self.balance += amount;
             }
-            Charged { transaction, invoice, periods, .. } => {
+            Charged { transaction, invoice, .. } => {
                 (self.transactions, self.invoices) = (*transaction, invoice.sequence);
                 self.balance -= invoice.total;
-                periods.iter().for_each(|period| _ = self.held.remove(&period.start));
-            }
-            UsageHeld { usage, reason } => {
-                let held = Held { usage: usage.clone(), reason: reason.clone() };
-                self.held.insert(usage.period.start, held);
             }
             Locked { reason } => self.lock = Some(reason.clone()),
             Unlocked {} => self.lock = None,

@@ -1,15 +1,13 @@
-//! The view `customers`, by id.
+//! The views of customers.
 
 use bailiwick::{Envelope, Index, Result, Rows, View};
 
-use super::{Account, CustomerEvent};
+use super::{Account, CustomerEvent, Held};
 
 impl View for Account {
     const NAME: &str = "customers";
-    const INDEXES: &[Index<Self>] = &[
-        Index::new("suspects", |account| account.is_suspect().then(String::new)),
-        Index::new("held", |account| (!account.held.is_empty()).then(String::new)),
-    ];
+    const INDEXES: &[Index<Self>] =
+        &[Index::new("suspects", |account| account.is_suspect().then(String::new))];
 }
 
 impl Account {
@@ -19,9 +17,26 @@ impl Account {
     }
 }
 
-pub fn project(event: &Envelope<CustomerEvent>, rows: &mut Rows<Account>) -> Result {
+pub fn project_accounts(event: &Envelope<CustomerEvent>, rows: &mut Rows<Account>) -> Result {
     match &event.data {
         CustomerEvent::Created { name, terms } => rows.add(event.id(), Account::new(name, terms)),
+        CustomerEvent::UsageHeld(_) => Ok(()),
         other => rows.update(event.id(), |account| account.apply(other)),
+    }
+}
+
+/// By `CUSTOMER/START`.
+impl View for Held {
+    const NAME: &str = "held-usage";
+}
+
+pub fn project_held(event: &Envelope<CustomerEvent>, rows: &mut Rows<Held>) -> Result {
+    let key = |start| format!("{}/{start}", event.id());
+    match &event.data {
+        CustomerEvent::UsageHeld(held) => rows.put(&key(held.usage.period.start), held.clone()),
+        CustomerEvent::Charged { periods, .. } => {
+            periods.iter().try_for_each(|period| rows.delete(&key(period.start)))
+        }
+        _ => Ok(()),
     }
 }

@@ -29,6 +29,8 @@ pub struct Document {
     pub time_zone: String,
     pub buyer: Buyer,
     pub seller: Seller,
+    /// The gateway collects it, so the customer is not asked to pay.
+    pub collected: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

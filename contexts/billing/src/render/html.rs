@@ -20,13 +20,15 @@ pub fn html(statement: &Statement) -> String {
             }
         }
         .parties {
-            @if let Some(name) = &seller.name { (party("From", name, &seller.address, &seller.tax_id)) }
+            @if let Some(name) = &seller.name {
+                (party("From", name, &seller.address, &seller.tax_id))
+            }
             (party("To", &buyer.name, &buyer.address, &buyer.tax_id))
         }
         (lines(&calendar, it.currency, &it.lines, &words::summary(statement)))
         footer {
             p { (words::standing(statement)) }
-            @if let Some(bank) = &seller.bank_details { @if !statement.due.is_zero() { p.lines { (bank) } } }
+            @if let Some(bank) = words::bank_details(statement) { p.lines { (bank) } }
         }
     };
     page(it.title(), &it.number, body)
@@ -81,14 +83,19 @@ fn lines(
     html! {
         table {
             thead { tr {
-                th { "Item" } th.number { "Quantity" } th { "Price" } th.number { "Amount, " (currency) }
+                th { "Item" }
+                th.number { "Quantity" }
+                th { "Price" }
+                th.number { "Amount, " (currency) }
             } }
             tbody.items {
                 @for line in lines {
                     tr {
                         td {
                             (line.description)
-                            @if let Some(remarks) = calendar.remarks(line) { br; small { (remarks) } }
+                            @if let Some(remarks) = calendar.remarks(line) {
+                                small { (remarks) }
+                            }
                         }
                         td.number { (line.quantity) }
                         td { (line.price.as_deref().unwrap_or_default()) }

@@ -28,9 +28,9 @@ fn invoice(statement: &Statement) -> String {
     let heading = format!("{} {} for {}", it.title(), it.number, it.buyer.name);
     let dates = format!("{}, issued {}", calendar.period(it.period), calendar.day(it.issued));
     let lines = lines(&calendar, it.currency, &it.lines, words::summary(statement));
-    let bank = it.seller.bank_details.iter().filter(|_| !statement.due.is_zero());
+    let bank = words::bank_details(statement).unwrap_or_default();
     let standing = words::standing(statement);
-    let closing = [&*standing].into_iter().chain(bank.flat_map(|details| details.lines()));
+    let closing = [&*standing].into_iter().chain(bank.lines());
     let closing = closing.map(printable).collect::<Vec<_>>().join("\n");
     format!("{}\n{dates}\n\n{lines}\n\n{closing}", printable(&heading))
 }

@@ -66,8 +66,14 @@ pub fn summary(Statement { document, due, payments }: &Statement) -> Vec<(String
 }
 
 pub fn standing(Statement { document, due, .. }: &Statement) -> String {
-    if !due.is_zero() {
-        format!("Please pay {due} {}, quoting {}.", document.currency, document.reference())
+    let (currency, reference) = (document.currency, document.reference());
+    if !due.is_zero() && document.collected {
+        format!(
+            "{due} {currency} will be charged to your saved payment method. \
+             If that fails, please pay quoting {reference}."
+        )
+    } else if !due.is_zero() {
+        format!("Please pay {due} {currency}, quoting {reference}.")
     } else if document.total < Decimal::ZERO {
         "This amount is credited to your account.".into()
     } else if document.total.is_zero() {
@@ -75,4 +81,8 @@ pub fn standing(Statement { document, due, .. }: &Statement) -> String {
     } else {
         "Paid in full.".into()
     }
+}
+
+pub fn bank_details(statement: &Statement) -> Option<&str> {
+    statement.document.seller.bank_details.as_deref().filter(|_| !statement.due.is_zero())
 }

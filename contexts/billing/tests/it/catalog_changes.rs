@@ -77,3 +77,14 @@ async fn a_catalog_that_changes_a_currency_is_refused_whole() {
     assert_fails(outcome, "customers.acme: the customer is billed in USD, not EUR");
     assert_eq!(world.billing.head(), head);
 }
+
+#[tokio::test]
+async fn a_bill_for_a_customer_that_billing_has_not_heard_of_waits_for_the_catalog() {
+    let world = World::new("").await;
+    world.close(used(1, 10, 1), []).await;
+    world.close(used(2, 1, 1), [used(1, 12, 2)]).await;
+    assert_fails(billing::check_all_billed(&world.billing).await, "no such customer");
+    world.apply(&catalog(EACH, "")).await.unwrap();
+    assert_eq!(world.totals().await, ["12.00", "1.00"]);
+    billing::check_all_billed(&world.billing).await.unwrap();
+}

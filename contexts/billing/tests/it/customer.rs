@@ -47,6 +47,7 @@ pub fn document(sequence: u64, total: i64) -> Box<Document> {
         time_zone: "UTC".into(),
         buyer: Buyer { name: "Acme".into(), email: None, address: None, tax_id: None },
         seller: Default::default(),
+        collected: false,
     })
 }
 

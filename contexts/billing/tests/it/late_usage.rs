@@ -60,6 +60,17 @@ async fn a_restored_upstream_that_closes_a_bill_again_causes_no_second_charge() 
     assert_eq!(world.totals().await, ["10.00", "1.00", "2.00"]);
 }
 
+#[tokio::test]
+async fn late_usage_that_overflows_is_released_by_taking_it_back() {
+    let world = World::new(&catalog(EACH, "")).await;
+    world.close(used(1, 10, 1), []).await;
+    world.close(used(2, 1, 1), [used(1, Decimal::MAX, 2)]).await;
+    assert_fails(billing::check_all_billed(&world.billing).await, "too large");
+    world.close(used(3, 1, 1), [used(1, 10, 3)]).await;
+    assert_eq!(world.totals().await, ["10.00", "1.00", "1.00"]);
+    billing::check_all_billed(&world.billing).await.unwrap();
+}
+
 const MONTHS: u32 = 4;
 
 /// Its month, how many bills late it comes, and its quantity in thousandths.

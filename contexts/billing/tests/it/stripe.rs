@@ -90,6 +90,13 @@ async fn a_declined_card_is_retried_on_schedule_and_then_left_to_a_person() {
 }
 
 #[tokio::test]
+async fn a_customer_whose_card_is_charged_is_not_also_asked_to_pay() {
+    let (world, _stripe) = billed(&paying_with("pm_slow"), "10").await;
+    let text = billing::render::text(&world.invoices().await);
+    assert!(text.contains("10.00 USD will be charged to your saved payment method"), "{text}");
+}
+
+#[tokio::test]
 async fn a_bank_payment_ends_the_retries() {
     let (world, stripe) = billed(&paying_with("pm_declined"), "10").await;
     world.pay("bank:1", "10", "acme-0001").await;
