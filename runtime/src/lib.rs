@@ -20,6 +20,7 @@ pub use model::effect::Call;
 pub use model::error::{Error, Failure, Rejection, Result};
 pub use model::event::{Contract, Envelope, Event, EventId};
 pub use model::limits;
+pub use model::moment::Moment;
 pub use model::needs::{Host, Needs};
 pub use model::process::{Interval, Tick, every};
 pub use model::publisher::Publisher;
@@ -31,7 +32,9 @@ pub use model::sender::{Reply, Request, Sender};
 pub use model::view::{Index, Sortable, View};
 
 pub use engine::context::Context;
+pub use engine::describe::Description;
 pub use engine::reaction::letters::DeadLetter;
+pub use engine::rehearse::{Comparison, Rehearsal};
 pub use engine::runtime::Runtime;
 pub use engine::settings::Settings;
 pub use engine::status::{Status, Subscriber, SubscriberKind, SubscriberState};

@@ -89,6 +89,16 @@ pub enum RemoteCommand {
     },
     /// Go on with an upstream that was restored or replaced
     Rejoin { context: String },
+    /// Build a view again from the log, beside the one that is served
+    Rebuild { view: String },
+    /// Print an aggregate's state
+    State {
+        aggregate: String,
+        id: String,
+        /// As it was then
+        #[arg(long, value_name = "POSITION|INSTANT")]
+        at: Option<String>,
+    },
     /// Save a backup of the running context
     Backup { file: PathBuf },
     /// Print every event as JSON Lines
@@ -149,6 +159,17 @@ pub enum OfflineCommand {
     },
     /// Check a stopped context's log, and compare its indexes, snapshots and views with a replay
     Verify {
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Replay a backup with this program, and report what would change. Nothing is fired
+    Rehearse {
+        file: PathBuf,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Print the context's commands, events, views and reactions as Markdown, with a diagram
+    Describe {
         #[command(flatten)]
         place: Place,
     },

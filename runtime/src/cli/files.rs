@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::arguments::OfflineCommand;
 use super::output::{print, print_json, progress};
-use super::{App, Config, Remote};
+use super::{App, Config, Remote, rehearsal};
 use crate::engine::context::Context;
 use crate::model::error::{Error, Failure, Result};
 use crate::store::backup;
@@ -20,7 +20,9 @@ type Done = Result<(), Failure>;
 pub(super) fn run(app: App, command: OfflineCommand, json: bool) -> Done {
     let load = |place| -> Result<_, Failure> {
         let config = Config::load(app.name, place)?;
-        Ok(((app.build)(&config)?, config))
+        let mut context = (app.build)(&config)?;
+        context.settings = config.settings(&context.settings)?;
+        Ok((context, config))
     };
     match command {
         OfflineCommand::Restore { file, place } => {
@@ -39,6 +41,28 @@ pub(super) fn run(app: App, command: OfflineCommand, json: bool) -> Done {
             drop(bar);
             keep(draft, &file)?;
             report(json, "salvaged", head, &file)
+        }
+        OfflineCommand::Rehearse { file, place } => {
+            let (context, input) =
+                (load(place)?.0, File::open(&file).map_err(cannot("read", &file))?);
+            // Beside the backup, because the system's temporary folder may be in memory.
+            let scratch =
+                tempfile::tempdir_in(folder_of(&file)).or_else(|_| tempfile::tempdir())?;
+            let bar = progress(
+                "{spinner} rehearsing {bytes}/{total_bytes} {elapsed}",
+                input.metadata()?.len(),
+            );
+            let rehearsal = context.rehearse(BufReader::new(bar.wrap_read(input)), &scratch)?;
+            drop(bar);
+            rehearsal::print(&rehearsal, json)
+        }
+        OfflineCommand::Describe { place } => {
+            let description = load(place)?.0.describe()?;
+            Ok(if json {
+                print_json(&description)
+            } else {
+                print(description.to_string().trim_end())
+            }?)
         }
         OfflineCommand::Verify { place } => {
             let (context, config) = load(place)?;

@@ -8,6 +8,7 @@ mod config;
 mod files;
 mod letters;
 mod output;
+mod rehearsal;
 mod remote;
 mod serve;
 

@@ -2,6 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
+use reqwest::Method;
 use serde_json::value::RawValue;
 
 use super::arguments::{RemoteCommand, ViewFlags};
@@ -41,6 +42,12 @@ pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
         RemoteCommand::Rejoin { context } => {
             remote.client.rejoin(&context).await?;
             status(&remote).await
+        }
+        RemoteCommand::Rebuild { view } => rebuild(&remote, &view).await,
+        RemoteCommand::State { aggregate, id, at } => {
+            let request = remote.client.request(Method::GET, &["aggregates", &aggregate, &id]);
+            let state: Box<RawValue> = remote.client.json(request.query(&[("at", at)])).await?;
+            Ok(print(if remote.json { state.to_string() } else { printable(state.get()) })?)
         }
         RemoteCommand::Backup { file } => files::backup(&remote, &file).await,
         RemoteCommand::Export { after } => export(&remote, after).await,
@@ -159,6 +166,28 @@ async fn each_event(
     Ok(())
 }
 
+async fn rebuild(remote: &Remote, view: &str) -> Done {
+    remote.client.rebuild(view).await?;
+    let bar = progress("rebuilding {wide_bar} {human_pos}/{human_len} events", 0);
+    loop {
+        let subscribers = remote.client.status().await?.subscribers.into_iter();
+        let mut building = subscribers.filter(|one| one.name == view && one.rebuild_lag.is_some());
+        let Some(projection) = building.next() else { break };
+        if let Some(error) = projection.error {
+            Err(format!("the rebuild of `{view}` is held up, and will try again: {error}"))?;
+        }
+        let left = projection.rebuild_lag.unwrap_or(0);
+        bar.set_length(left.max(bar.length().unwrap_or(0)));
+        bar.set_position(bar.length().unwrap_or(0) - left);
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
+    drop(bar);
+    Ok(match remote.json {
+        true => print_json(&serde_json::json!({"rebuilt": view})),
+        false => print(format!("rebuilt {view}")),
+    }?)
+}
+
 async fn status(remote: &Remote) -> Done {
     let status = remote.client.status().await?;
     if remote.json {
@@ -174,7 +203,9 @@ async fn status(remote: &Remote) -> Done {
             s.name,
             s.kind.to_string(),
             s.lag.to_string(),
-            s.state.to_string(),
+            s.rebuild_lag.map_or(s.state.to_string(), |left| {
+                format!("{}; rebuilding, {left} to go", s.state)
+            }),
             s.error.unwrap_or_default(),
         ]
     });

@@ -61,7 +61,9 @@ impl Clock {
                 format!("the clock is at {current} and never goes back"),
             ));
         }
-        save(vec![Self::note(Some(instant))]).await?;
+        if instant > current {
+            save(vec![Self::note(Some(instant))]).await?;
+        }
         *now.lock() = from_micros(instant.as_microsecond());
         Ok(())
     }

@@ -6,25 +6,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use serde::de::DeserializeOwned;
 
 use super::aggregate::{AnyAggregate, Handle, HandlerPlan, Hosted, Loader};
+use super::core::Interference;
+use super::describe::Uses;
 use super::directory::Directory;
 use super::process::Run;
-use super::projection::ViewPlan;
 use super::reaction::{Effect, React, Workflow};
 use super::settings::Settings;
 use super::source::{EventType, Source, Sources};
 use super::status::SubscriberKind;
-use super::verify::{CheckSnapshot, check_snapshot};
+use super::upcast::Upcaster;
+use super::verify::{ReplayState, replay_state};
+use super::view::ViewPlan;
 use crate::model::aggregate::{Aggregate, EventOf, Target};
 use crate::model::commands::Commands;
 use crate::model::effect::Call;
 use crate::model::error::{Error, Failure, Result};
-use crate::model::event::{Contract, Envelope, Event, types_of};
+use crate::model::event::{Contract, Envelope, Event};
 use crate::model::needs::Needs;
 use crate::model::process::{Interval, Tick};
 use crate::model::publisher::Published;
 use crate::model::rows::Rows;
+use crate::model::shape::Shape;
 use crate::model::view::View;
 
 /// A bounded context, block by block. Nothing runs until [`start`](Self::start), which also
@@ -35,11 +40,14 @@ use crate::model::view::View;
 pub struct Context {
     pub(crate) name: &'static str,
     pub(crate) settings: Settings,
-    pub(super) sources: Sources,
+    pub(crate) sources: Sources,
     pub(super) aggregates: Vec<AggregatePlan>,
     pub(super) views: Vec<ViewPlan>,
     pub(super) reactions: Vec<ReactionPlan>,
     pub(super) processes: Vec<ProcessPlan>,
+    pub(super) upcasters: Vec<Upcaster>,
+    pub(super) retired: Vec<&'static str>,
+    pub(crate) interference: Option<Interference>,
     names: BTreeSet<(&'static str, &'static str)>,
     pub(super) mistakes: Vec<Error>,
 }
@@ -49,7 +57,9 @@ type Wire<T> = Box<dyn FnOnce(&Directory) -> Result<T> + Send>;
 pub(super) struct AggregatePlan {
     pub name: &'static str,
     pub host: Box<dyn FnOnce(Loader) -> Box<dyn AnyAggregate> + Send>,
-    pub check_snapshot: CheckSnapshot,
+    pub replay_state: ReplayState,
+    pub commands: fn() -> Shape,
+    pub handler: Option<Uses>,
 }
 
 pub(super) struct ReactionPlan {
@@ -57,30 +67,33 @@ pub(super) struct ReactionPlan {
     pub kind: SubscriberKind,
     pub event: EventType,
     pub takes_history: bool,
+    pub uses: Uses,
     pub wire: Wire<Box<dyn React>>,
 }
 
 pub(super) struct ProcessPlan {
     pub name: &'static str,
     pub interval: Duration,
+    pub uses: Uses,
     pub wire: Wire<Run>,
 }
 
 impl Context {
     /// A context with no blocks yet.
     pub fn new(name: &'static str) -> Self {
-        let (settings, sources, aggregates, views, reactions, processes, names, mistakes) =
-            Default::default();
         let mut context = Self {
             name,
-            settings,
-            sources,
-            aggregates,
-            views,
-            reactions,
-            processes,
-            names,
-            mistakes,
+            settings: Settings::default(),
+            sources: Sources::default(),
+            aggregates: Vec::new(),
+            views: Vec::new(),
+            reactions: Vec::new(),
+            processes: Vec::new(),
+            upcasters: Vec::new(),
+            retired: Vec::new(),
+            interference: None,
+            names: BTreeSet::new(),
+            mistakes: Vec::new(),
         };
         context.take_name("context", name);
         context
@@ -114,14 +127,13 @@ impl Context {
             let (needs, handler) = (N::resolve(directory)?, handler.clone());
             Ok(Arc::new(move |id, command| handler(id, command, needs.clone()).boxed()))
         };
-        self.host(aggregate, Some(Box::new(plan)))
+        self.host(aggregate, Some((Box::new(plan), Uses::of::<N, ()>())))
     }
 
     /// Lets workflows, effects and projections read the contract `E`. If it is another context's,
     /// its events are copied from there once that context is connected.
     pub fn subscribe<E: Contract>(mut self) -> Self {
-        let context = Some(E::CONTEXT).filter(|context| *context != self.name);
-        self.add_source::<E>(context, E::AGGREGATE, true);
+        self.add_source(Source::contract::<E>(self.name));
         self
     }
 
@@ -168,7 +180,7 @@ impl Context {
     ) -> Self {
         let wire: Wire<Box<dyn React>> =
             Box::new(move |directory| Ok(Box::new(Workflow::new(name, answer, directory)?)));
-        self.react::<E>(name, SubscriberKind::Workflow, wire)
+        self.react::<E>(name, SubscriberKind::Workflow, Uses::of::<(), A>(), wire)
     }
 
     /// Adds an effect: a function that acts on the world through `service` when an event is
@@ -193,7 +205,7 @@ impl Context {
             };
             Ok(Box::new(Effect::new(name, Box::new(act), directory)?))
         });
-        self.react::<E>(name, SubscriberKind::Effect, wire)
+        self.react::<E>(name, SubscriberKind::Effect, Uses::of::<N, A>(), wire)
     }
 
     /// Makes the workflow or effect that was added last start from the first event, even in a
@@ -203,6 +215,28 @@ impl Context {
             Some(reaction) => reaction.takes_history = true,
             None => self.mistake("`with_history` must follow a workflow or an effect".into()),
         }
+        self
+    }
+
+    /// Says that the workflow or effect `name` is gone for good. The store forgets it, with any
+    /// backlog and dead letters, and after that this line can go too.
+    pub fn retired(mut self, name: &'static str) -> Self {
+        self.take_name("workflow or effect", name);
+        self.retired.push(name);
+        self
+    }
+
+    /// Reads stored events of type `kind` and `version` through `upcast`, which takes their fields
+    /// and gives today's events: one to rename or reshape, several to split, none to drop.
+    ///
+    /// Every type starts at version 1. Adding an upcaster moves it on to the next.
+    pub fn upcast<Old: DeserializeOwned, Now: IntoIterator<Item: Event>>(
+        mut self,
+        kind: &'static str,
+        version: u32,
+        upcast: impl Fn(Old) -> Now + Send + Sync + 'static,
+    ) -> Self {
+        self.upcasters.push(Upcaster::new(kind, version, upcast));
         self
     }
 
@@ -222,7 +256,9 @@ impl Context {
             Ok(Arc::new(move |tick| run(tick, needs.clone()).boxed()))
         });
         match interval.into().0 {
-            Ok(interval) => self.processes.push(ProcessPlan { name, interval, wire }),
+            Ok(interval) => {
+                self.processes.push(ProcessPlan { name, interval, uses: Uses::of::<N, ()>(), wire })
+            }
             Err(cause) => self.mistake(format!("the process `{name}`: {cause}")),
         }
         self
@@ -231,14 +267,17 @@ impl Context {
     fn host<A: Aggregate>(
         mut self,
         aggregate: A,
-        handler: Option<HandlerPlan<A::Command>>,
+        handler: Option<(HandlerPlan<A::Command>, Uses)>,
     ) -> Self {
+        let (handler, uses) = handler.unzip();
         self.take_name("aggregate", A::NAME);
-        self.add_source::<EventOf<A>>(None, A::NAME, false);
+        self.add_source(Source::own::<EventOf<A>>(A::NAME));
         self.aggregates.push(AggregatePlan {
             name: A::NAME,
             host: Box::new(|loader| Box::new(Hosted::new(aggregate, handler, loader))),
-            check_snapshot: check_snapshot::<A::State>,
+            replay_state: replay_state::<A::State>,
+            commands: Shape::of::<A::Command>,
+            handler: uses,
         });
         self
     }
@@ -247,6 +286,7 @@ impl Context {
         mut self,
         name: &'static str,
         kind: SubscriberKind,
+        uses: Uses,
         wire: Wire<Box<dyn React>>,
     ) -> Self {
         self.take_name("workflow or effect", name);
@@ -255,27 +295,15 @@ impl Context {
             kind,
             event: EventType::of::<E>(),
             takes_history: false,
+            uses,
             wire,
         });
         self
     }
 
-    fn add_source<E: Event>(
-        &mut self,
-        context: Option<&'static str>,
-        aggregate: &'static str,
-        is_contract: bool,
-    ) {
-        match types_of::<E>() {
-            Ok(types) => {
-                self.sources.0.push(Source {
-                    event: EventType::of::<E>(),
-                    context,
-                    aggregate,
-                    types,
-                    is_contract,
-                });
-            }
+    fn add_source(&mut self, source: Result<Source>) {
+        match source {
+            Ok(source) => self.sources.0.push(source),
             Err(mistake) => self.mistakes.push(mistake),
         }
     }

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::Semaphore;
 
 use super::aggregate::Admission;
 use super::clock::Clock;
@@ -11,11 +12,16 @@ use crate::model::error::{Error, Failure, Result, guarded_async};
 use crate::model::recorded::Recorded;
 use crate::store::record::Head;
 use crate::store::threads::Threads;
+use crate::store::watched::Watched;
 use crate::store::{After, Log, codec};
 
 /// A read this close to the head finds its bytes in the page cache.
 const NEAR_HEAD: u64 = 4096;
 const READS_AT_ONCE: usize = 8;
+
+/// Awaited before and after each call of domain code that may reach the world. A simulator makes
+/// it slow, or fail.
+pub(crate) type Interference = Arc<dyn Fn() -> BoxFuture<'static, Result> + Send + Sync>;
 
 /// What all the actors of a context share. Storage, threads and time are reached only from here.
 pub(crate) struct Core {
@@ -25,11 +31,12 @@ pub(crate) struct Core {
     pub(super) run: u64,
     pub(super) log: Arc<dyn Log>,
     pub(super) threads: Threads,
-    pub(super) head: watch::Receiver<Head>,
+    pub(super) head: Watched<Head>,
     pub(super) clock: Clock,
     pub(super) committer: Committer,
     pub(super) admission: Admission,
-    pub(super) stopping: watch::Sender<bool>,
+    pub(super) stopping: Watched<bool>,
+    interference: Option<Interference>,
     readers: Semaphore,
 }
 
@@ -41,6 +48,7 @@ impl Core {
         threads: Threads,
         run: u64,
         clock: Clock,
+        interference: Option<Interference>,
     ) -> Self {
         let (head, admission) = (log.head(), Admission::new(settings.commands_in_flight));
         let (committer, stopping) = Default::default();
@@ -56,12 +64,13 @@ impl Core {
             committer,
             admission,
             stopping,
+            interference,
             readers,
         }
     }
 
     pub(super) fn head(&self) -> Head {
-        *self.head.borrow()
+        self.head.get()
     }
 
     /// Calls the store where that may block.
@@ -125,17 +134,31 @@ impl Core {
         work: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T> {
         let limit = self.settings.call_timeout;
-        let outcome = tokio::time::timeout(limit, guarded_async(work)).await;
+        let outcome = tokio::time::timeout(limit, self.call_patiently(work)).await;
         outcome.map_err(|_| Error::failed(format!("timed out after {limit:?}")))?
+    }
+
+    /// Like [`call`](Self::call), with no limit on its time.
+    pub(super) async fn call_patiently<T>(
+        &self,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T> {
+        let Some(interfere) = &self.interference else { return guarded_async(work).await };
+        interfere().await?;
+        let answer = guarded_async(work).await?;
+        interfere().await.map(|()| answer)
+    }
+
+    pub(super) async fn move_clock(&self, instant: jiff::Timestamp) -> Result {
+        self.clock.advance(instant, |note| self.committer.write(note)).await
     }
 
     /// Waits until the log has an event after `position`, or the context shuts down.
     pub(super) async fn wait_past(&self, position: u64) -> Result {
-        let (mut head, mut stopping) = (self.head.clone(), self.stopping.subscribe());
         tokio::select! {
             biased;
-            _ = stopping.wait_for(|stopping| *stopping) => Err(Error::shutting_down()),
-            _ = head.wait_for(|head| head.position > position) => Ok(()),
+            _ = self.stopping.until(|stopping| *stopping) => Err(Error::shutting_down()),
+            _ = self.head.until(|head| head.position > position) => Ok(()),
         }
     }
 }

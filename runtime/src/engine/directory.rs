@@ -51,8 +51,8 @@ impl Host for Directory {
     }
 
     fn reader<V: View>(&self) -> Result<Reader<V>> {
-        match self.views.get(V::NAME).filter(|view| view.row == TypeId::of::<V>()) {
-            Some(view) => Ok(Reader::new(view.clone())),
+        match self.views.get(V::NAME).filter(|view| view.plan.row == TypeId::of::<V>()) {
+            Some(view) => Ok(view.reader()),
             None => Err(Error::Setup(format!(
                 "no projection keeps the view `{}` of `{}`; add one with `.projection(…)`",
                 V::NAME,

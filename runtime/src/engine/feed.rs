@@ -1,6 +1,6 @@
 //! What a context serves to the contexts that subscribe to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::core::Core;
 use super::directory::named;
+use super::source::Sources;
 use super::view::ServedView;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
@@ -32,12 +33,13 @@ pub(crate) trait Feed: Send + Sync {
 /// A context in this process. It holds no actor, so two contexts that follow each other can end.
 pub(super) struct LocalFeed {
     pub core: Arc<Core>,
+    pub sources: Sources,
     pub views: BTreeMap<&'static str, Arc<ServedView>>,
 }
 
 impl Feed for LocalFeed {
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
-        self.core.pull(pull).boxed()
+        self.serve(pull).boxed()
     }
 
     fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>> {
@@ -51,8 +53,8 @@ pub(crate) struct Pull {
     pub context: String,
     /// The last event that it has gone past.
     pub after: Option<EventId>,
-    /// As `aggregate/Type`.
-    pub types: BTreeSet<String>,
+    /// As `aggregate/Type`, each with the latest version that the subscriber can read.
+    pub types: BTreeMap<String, u32>,
     pub wait: bool,
 }
 
@@ -64,32 +66,63 @@ pub(crate) struct Pulled {
     pub head: u64,
 }
 
-impl Core {
-    async fn pull(&self, pull: Pull) -> Result<Pulled> {
-        self.check_history(&pull).await?;
-        let wanted: Vec<_> = pull.types.iter().filter_map(|name| name.split_once('/')).collect();
+impl LocalFeed {
+    async fn serve(&self, pull: Pull) -> Result<Pulled> {
+        let core = &self.core;
+        core.check_history(&pull).await?;
+        let wanted = self.check_versions(&pull)?;
         let deadline = tokio::time::Instant::now() + LONG_POLL;
         let (mut reached, start) = (pull.after, position(pull.after));
         loop {
-            let mut events = self.read(After::Position(position(reached)), EVENTS_A_READ).await?;
-            let at_head = events.is_empty();
-            reached = events.last().map(Recorded::event_id).or(reached);
-            events.retain(|event| wanted.contains(&(event.aggregate(), event.kind())));
+            let stored = core.read(After::Position(position(reached)), EVENTS_A_READ).await?;
+            let (at_head, mut events) = (stored.is_empty(), Vec::new());
+            reached = stored.last().map(Recorded::event_id).or(reached);
+            for stored in &stored {
+                let mut take = |event: &Recorded| {
+                    let is_wanted = wanted.contains(&(event.aggregate(), event.kind()));
+                    events.extend(is_wanted.then(|| event.clone()));
+                    Ok(())
+                };
+                match self.sources.own(stored.aggregate()) {
+                    Some(source) => source.each(stored, take).map_err(|error| stored.blame(&error)),
+                    None => take(stored),
+                }?;
+            }
             let mut done = !events.is_empty() || position(reached) - start >= MOST_SKIPPED;
             if at_head {
-                let more = tokio::time::timeout_at(deadline, self.wait_past(position(reached)));
+                let more = tokio::time::timeout_at(deadline, core.wait_past(position(reached)));
                 done = !pull.wait || more.await.ok().transpose()?.is_none();
             }
             if done {
                 // A subscriber lags only by what it may want, so the head stops where this did.
-                let head = if at_head { position(reached) } else { self.head().position };
+                let head = if at_head { position(reached) } else { core.head().position };
                 return Ok(Pulled { events, reached, head });
             }
         }
     }
 
+    /// The aggregates and types wanted, unless the subscriber would misread one.
+    fn check_versions<'a>(&self, pull: &'a Pull) -> Result<Vec<(&'a str, &'a str)>> {
+        let mut wanted = Vec::new();
+        for (name, known) in &pull.types {
+            let (aggregate, kind) = name.split_once('/').unwrap_or_default();
+            let version = self.sources.own(aggregate).map_or(1, |source| source.version_of(kind));
+            if version > *known {
+                return Err(Error::Diverged(format!(
+                    "`{}` has moved `{kind}` on to version {version}, and this code reads version \
+                     {known}; bring its contract up to date",
+                    pull.context
+                )));
+            }
+            wanted.push((aggregate, kind));
+        }
+        Ok(wanted)
+    }
+}
+
+impl Core {
     async fn check_history(&self, pull: &Pull) -> Result {
-        if *self.stopping.borrow() {
+        if self.stopping.get() {
             return Err(Error::shutting_down());
         }
         if pull.context != self.name {

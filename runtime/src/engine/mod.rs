@@ -1,7 +1,7 @@
 //! The actors and their supervision.
 //!
 //! A command goes through `aggregate/gate.rs`, `aggregate/handler.rs` if there is one,
-//! `aggregate/shard.rs` and `committer.rs`. Its events are then pulled by `projection.rs`,
+//! `aggregate/shard.rs` and `committer.rs`. Its events are then pulled by `view/`,
 //! `reaction/` and, through `feed.rs`, by other contexts' `upstream.rs`.
 
 mod actor;
@@ -9,23 +9,28 @@ mod aggregate;
 mod clock;
 mod committer;
 pub(crate) mod context;
-mod core;
+pub(crate) mod core;
 #[cfg(test)]
 mod deaths;
+pub(crate) mod describe;
 mod directory;
+pub(crate) mod drift;
 pub(crate) mod feed;
 mod offline;
 mod process;
-mod projection;
 pub(crate) mod reaction;
+pub(crate) mod rehearse;
+mod roll;
 pub(crate) mod runtime;
 pub(crate) mod settings;
 mod source;
 mod start;
 pub(crate) mod status;
+mod upcast;
 mod upstream;
 pub(crate) mod verify;
 mod view;
+mod witness;
 
 #[cfg(feature = "http")]
 pub(crate) use aggregate::Pending;

@@ -12,7 +12,7 @@ impl Context {
     /// It never overwrites a store, and a cut or damaged backup leaves none behind.
     pub fn restore(&self, backup: impl Read, folder: impl AsRef<Path>) -> Result<u64> {
         let load = |log: &dyn crate::store::Log| backup::load(self.name, backup, log);
-        Ok(embedded::create_from(folder.as_ref(), self.name, load)?.position)
+        Ok(embedded::create_from(folder.as_ref(), self.name, load)?.0.position)
     }
 
     /// Writes the intact beginning of the damaged log in `folder` as a backup, and gives the

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::actor::{Child, Mailbox, Tasks, Worker};
 use super::core::Core;
 use super::status::{Gauge, SubscriberState};
-use crate::model::error::{Error, Failure, Result, guarded_async};
+use crate::model::error::{Error, Failure, Result};
 use crate::model::process::{CursorPort, Tick};
 use crate::store::record::Record;
 
@@ -81,10 +81,10 @@ impl Worker for Process {
 impl Process {
     async fn tick(&mut self) -> Result {
         self.gauge.has_work();
-        self.gauge.reading.send_modify(|reading| reading.backlog = 1);
+        self.gauge.reading.update(|reading| reading.backlog = 1);
         let (tick, run) =
             (Tick { now: self.core.clock.now(), cursor: self.cursor.clone() }, &self.run);
-        let outcome = guarded_async(async { run(tick).await }).await;
+        let outcome = self.core.call_patiently(async { run(tick).await }).await;
         self.failures = if outcome.is_ok() { 0 } else { self.failures.saturating_add(1) };
         self.gauge.report(self.core.head(), |reading| {
             reading.backlog = 0;

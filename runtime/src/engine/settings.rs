@@ -40,6 +40,9 @@ pub struct Settings {
     /// The default is 60 s.
     #[serde(with = "humantime_serde")]
     pub stalled_after: Duration,
+    /// Workflows and effects, separated by commas, that the store knows and this program lacks, as
+    /// after a rollback. They keep their place for a program that has them.
+    pub paused: String,
 }
 
 impl Default for Settings {
@@ -56,6 +59,7 @@ impl Default for Settings {
             first_backoff: Duration::from_millis(100),
             view_wait: Duration::from_secs(5),
             stalled_after: Duration::from_secs(60),
+            paused: String::new(),
         }
     }
 }

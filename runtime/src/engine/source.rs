@@ -1,12 +1,16 @@
 //! Which events in the log a Rust type stands for.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::upcast::Upcaster;
 use crate::model::error::{Error, Result};
-use crate::model::event::Event;
+use crate::model::event::{Contract, Envelope, Event, types_of};
 use crate::model::json::short_name;
+use crate::model::payload::Payload;
 use crate::model::recorded::Recorded;
+use crate::model::shape::Shape;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct EventType {
@@ -20,9 +24,12 @@ impl EventType {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+/// The events of one aggregate type, as one enum reads them.
+#[derive(Clone)]
 pub(super) struct Source {
     pub event: EventType,
+    pub shape: fn() -> Shape,
+    decode: fn(&Payload) -> Result,
     /// Another context, or `None` for this one.
     pub context: Option<&'static str>,
     pub aggregate: &'static str,
@@ -30,23 +37,89 @@ pub(super) struct Source {
     /// A contract takes only its `types`. An aggregate's own enum takes every event, so that one
     /// it cannot read is an error and is never skipped.
     pub is_contract: bool,
+    /// The versions that a contract declares.
+    pub versions: &'static [(&'static str, u32)],
+    pub upcasters: Vec<Arc<Upcaster>>,
 }
 
-#[derive(Debug, Clone, Default)]
-pub(super) struct Sources(pub Vec<Source>);
-
-impl Sources {
-    pub fn matches(&self, event: &Recorded) -> bool {
-        self.0.iter().any(|source| {
-            event.aggregate == source.aggregate
-                && event.origin.as_deref() == source.context
-                && (!source.is_contract || source.types.contains(&event.kind()))
+impl Source {
+    /// All the events of one of this context's aggregate types.
+    pub fn own<E: Event>(aggregate: &'static str) -> Result<Self> {
+        Ok(Self {
+            event: EventType::of::<E>(),
+            shape: Shape::of::<E>,
+            decode: |payload| payload.decode::<E>().map(drop),
+            context: None,
+            aggregate,
+            types: types_of::<E>()?,
+            is_contract: false,
+            versions: &[],
+            upcasters: Vec::new(),
         })
     }
 
+    /// The contract `E`, as the context `reader` sees it.
+    pub fn contract<E: Contract>(reader: &str) -> Result<Self> {
+        let context = Some(E::CONTEXT).filter(|context| *context != reader);
+        Ok(Self {
+            context,
+            is_contract: true,
+            versions: E::VERSIONS,
+            ..Self::own::<E>(E::AGGREGATE)?
+        })
+    }
+
+    pub fn holds(&self, event: &Recorded) -> bool {
+        event.aggregate == self.aggregate && event.origin.as_deref() == self.context
+    }
+
+    /// Such as `billing.customer`, or just `customer` in its own context.
+    pub fn name(&self) -> String {
+        self.context
+            .map_or(self.aggregate.into(), |context| format!("{context}.{}", self.aggregate))
+    }
+
+    pub fn takes(&self, kind: &str) -> bool {
+        !self.is_contract || self.types.contains(&kind)
+    }
+
+    /// Visits whatever `stored` reads as, if it is of this source.
+    pub fn read(&self, stored: &Recorded, mut visit: impl FnMut(&Recorded) -> Result) -> Result {
+        let may_take = |kind| self.takes(kind) || self.upcasters.iter().any(|one| one.kind == kind);
+        if !self.holds(stored) || (self.is_contract && !may_take(stored.kind())) {
+            return Ok(());
+        }
+        self.each(stored, |event| {
+            if !self.is_contract || self.takes(event.kind()) { visit(event) } else { Ok(()) }
+        })
+    }
+
+    pub fn try_reading(&self, stored: &Recorded) -> Result {
+        self.read(stored, |event| (self.decode)(&event.payload))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Sources(pub(super) Vec<Source>);
+
+impl Sources {
+    /// Visits whatever `stored` reads as in each source that it is of.
+    pub fn read(&self, stored: &Recorded, mut visit: impl FnMut(&Recorded) -> Result) -> Result {
+        self.0.iter().try_for_each(|source| source.read(stored, &mut visit))
+    }
+
+    /// Whatever `stored` reads as, decoded.
+    pub fn open<E: Event>(&self, stored: &Recorded) -> Result<Vec<Envelope<E>>> {
+        let mut events = Vec::new();
+        self.read(stored, |event| event.open().map(|event| events.push(event))).map(|()| events)
+    }
+
     /// The sources of `event`, which `user` reads.
-    pub fn of(&self, event: EventType, user: &str) -> Result<Self> {
-        let found: Vec<_> = self.0.iter().copied().filter(|source| source.event == event).collect();
+    pub(super) fn of(&self, event: EventType, user: &str) -> Result<Self> {
+        let mut found: Vec<_> = self.0.iter().filter(|one| one.event == event).cloned().collect();
+        // An aggregate's own enum may be subscribed to as a contract as well.
+        found.sort_by_key(|one| (one.name(), one.is_contract));
+        found.dedup_by_key(|one| one.name());
         if found.is_empty() {
             return Err(Error::Setup(format!(
                 "{user} reads `{0}`, which nothing here provides; register its aggregate or, \
@@ -57,29 +130,61 @@ impl Sources {
         Ok(Self(found))
     }
 
+    /// The source of one of this context's aggregate types.
+    pub(super) fn own(&self, aggregate: &str) -> Option<&Source> {
+        self.0.iter().find(|one| !one.is_contract && one.aggregate == aggregate)
+    }
+
+    /// Gives an upcaster to the sources of the events that it makes.
+    pub(super) fn add_upcaster(&mut self, upcaster: Upcaster) -> Result {
+        let (kind, version, upcaster) = (upcaster.kind, upcaster.version, Arc::new(upcaster));
+        let title = format!("the upcaster of `{kind}` version {version}");
+        for name in self.of(upcaster.event, &title)?.0.iter().map(Source::name) {
+            for source in self.0.iter_mut().filter(|one| one.name() == name) {
+                if version == 0 || source.upcaster(kind, version).is_some() {
+                    let rule = "versions start at 1, and each may have one upcaster";
+                    return Err(Error::Setup(format!("{title}: {rule}")));
+                }
+                source.upcasters.push(upcaster.clone());
+            }
+        }
+        Ok(())
+    }
+
     /// Checks the contracts on this context's own events against what its aggregates emit.
     pub fn check_local_contracts(&self) -> Result {
-        let local = || self.0.iter().filter(|source| source.context.is_none());
-        for contract in local().filter(|source| source.is_contract) {
-            let own = local().find(|own| !own.is_contract && own.aggregate == contract.aggregate);
-            let emitted = own.map_or(&[][..], |own| own.types);
-            if let Some(missing) = contract.types.iter().find(|kind| !emitted.contains(kind)) {
+        for contract in self.0.iter().filter(|one| one.is_contract && one.context.is_none()) {
+            let own = self.own(contract.aggregate);
+            let is_emitted = |kind: &&&str| {
+                own.is_some_and(|own| {
+                    own.types.contains(kind) && own.version_of(kind) == contract.version_of(kind)
+                })
+            };
+            if let Some(kind) = contract.types.iter().find(|kind| !is_emitted(kind)) {
                 return Err(Error::Setup(format!(
-                    "the contract `{}` lists `{missing}`, which no aggregate named `{}` emits",
-                    contract.event.name, contract.aggregate
+                    "the contract `{}` lists `{kind}` version {}, which no aggregate named `{}` emits",
+                    contract.event.name,
+                    contract.version_of(kind),
+                    contract.aggregate
                 )));
             }
         }
         Ok(())
     }
 
-    /// For each other context, the types wanted of it, as `aggregate/Type`.
-    pub fn upstreams(&self) -> BTreeMap<&'static str, BTreeSet<String>> {
-        let mut upstreams = BTreeMap::<_, BTreeSet<_>>::new();
-        for Source { context, aggregate, types, .. } in &self.0 {
-            if let Some(context) = context {
-                let types = types.iter().map(|kind| format!("{aggregate}/{kind}"));
-                upstreams.entry(*context).or_default().extend(types);
+    /// For each other context, the types wanted of it, as `aggregate/Type`, each with the latest
+    /// version that can be read here.
+    pub fn upstreams(&self) -> BTreeMap<&'static str, BTreeMap<String, u32>> {
+        let mut upstreams = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for source in &self.0 {
+            let Some(context) = source.context else { continue };
+            for kind in
+                source.types.iter().copied().chain(source.upcasters.iter().map(|one| one.kind))
+            {
+                let (types, version) =
+                    (upstreams.entry(context).or_default(), source.version_of(kind));
+                let known = types.entry(format!("{}/{kind}", source.aggregate)).or_insert(version);
+                *known = version.min(*known);
             }
         }
         upstreams

@@ -11,14 +11,16 @@ use super::clock::{self, Clock};
 use super::committer::Committer;
 use super::context::{AggregatePlan, Context, ProcessPlan, ReactionPlan};
 use super::core::Core;
+use super::describe::Description;
 use super::directory::Directory;
-use super::projection::{self, ViewPlan};
+use super::drift;
+use super::feed::LocalFeed;
 use super::reaction::{Progress, Reaction};
 use super::runtime::{Running, Runtime, Scheduled};
 use super::source::Sources;
 use super::status::{Gauge, SubscriberKind};
 use super::upstream::Upstream;
-use super::view::ServedView;
+use super::view::{ServedView, ViewPlan};
 use crate::model::error::{Error, Result};
 use crate::store::record::{Head, Record};
 use crate::store::threads::Threads;
@@ -41,11 +43,12 @@ impl Context {
     }
 
     /// The mistakes that show without a store.
-    pub(super) fn check(&mut self) -> Result {
+    pub(crate) fn check(&mut self) -> Result {
         if !self.mistakes.is_empty() {
             return Err(self.mistakes.swap_remove(0));
         }
         self.settings.check()?;
+        self.upcasters.drain(..).try_for_each(|upcaster| self.sources.add_upcaster(upcaster))?;
         self.sources.check_local_contracts()?;
         self.views.iter_mut().try_for_each(|view| view.wire(&self.sources))
     }
@@ -53,11 +56,20 @@ impl Context {
     fn assemble(self, log: Arc<dyn Log>, threads: Threads, run: u64) -> Result<Assembly> {
         let stored_clock = log.note(clock::NOTE)?.as_deref().map(codec::decode).transpose()?;
         let clock = Clock::resume(stored_clock, self.settings.test_clock)?;
-        let core = Arc::new(Core::new(self.name, self.settings, log.clone(), threads, run, clock));
-        let mut tables: Vec<_> = self.views.iter().map(|view| view.table.clone()).collect();
-        tables.push(snapshot_table(&*log));
+        let (objections, shapes) = self.sources.check_drift(&*log)?;
+        if !objections.is_empty() {
+            return Err(drift::refusal(&objections));
+        }
+        let (roll, description) = (self.roll_call(&*log)?, self.outline()?);
+        if !roll.objections.is_empty() {
+            return Err(Error::Setup(roll.objections.join("\n")));
+        }
+        let Self { name, settings, interference, .. } = self;
+        let core =
+            Arc::new(Core::new(name, settings, log.clone(), threads, run, clock, interference));
 
-        let mut assembly = Assembly::new(core.clone(), self.sources, self.aggregates)?;
+        let mut assembly = Assembly::new(core.clone(), description, self.sources, self.aggregates)?;
+        assembly.registrations.extend(roll.erasures.into_iter().chain(shapes));
         self.views.into_iter().try_for_each(|plan| assembly.add_view(plan))?;
         assembly.add_writers()?;
         let is_new = stored_clock.is_none();
@@ -69,12 +81,15 @@ impl Context {
             assembly.registrations.push(Clock::note(core.clock.test_time()));
         }
         log.append(&mut [std::mem::take(&mut assembly.registrations)])?;
+        let mut tables = vec![snapshot_table(&*log)];
+        tables.extend(assembly.directory.views.values().flat_map(|view| view.table_names()));
         log.keep_tables(&|name| tables.iter().any(|table| table == name))?;
         Ok(assembly)
     }
 }
 
 struct Assembly {
+    description: Description,
     directory: Directory,
     /// The committer, shards and handlers. They stop last.
     writers: Vec<Child>,
@@ -90,15 +105,24 @@ struct Assembly {
 }
 
 impl Assembly {
-    fn new(core: Arc<Core>, sources: Sources, aggregates: Vec<AggregatePlan>) -> Result<Self> {
-        let loader =
-            Loader { snapshots: core.log.table(&snapshot_table(&*core.log))?, core: core.clone() };
-        let aggregates =
-            aggregates.into_iter().map(|plan| (plan.name, (plan.host)(loader.clone()))).collect();
+    fn new(
+        core: Arc<Core>,
+        description: Description,
+        sources: Sources,
+        aggregates: Vec<AggregatePlan>,
+    ) -> Result<Self> {
+        let snapshots = core.log.table(&snapshot_table(&*core.log))?;
+        let host = |plan: AggregatePlan| {
+            let source = Arc::new(sources.own(plan.name)?.clone());
+            let loader = Loader { core: core.clone(), snapshots: snapshots.clone(), source };
+            Some((plan.name, (plan.host)(loader)))
+        };
+        let aggregates = aggregates.into_iter().filter_map(host).collect();
         let directory = Directory { core, sources, aggregates, views: BTreeMap::new() };
         let (writers, subscribers, gauges, bells, reactions, upstreams, processes, registrations) =
             Default::default();
         Ok(Self {
+            description,
             directory,
             writers,
             subscribers,
@@ -112,19 +136,9 @@ impl Assembly {
     }
 
     fn add_view(&mut self, plan: ViewPlan) -> Result {
-        let core = self.directory.core.clone();
-        let table = core.log.table(&plan.table)?;
-        let gauge = Gauge::new(
-            plan.name,
-            SubscriberKind::Projection,
-            Some(projection::checkpoint(&*table)?),
-        );
-        let (row, indexes, floor) = (plan.row, plan.indexes.clone(), core.head().offset);
-        let (child, bell) = projection::child(&core, plan, &table, &gauge);
-        self.add_subscriber(child, &gauge, Some(bell));
-        self.directory
-            .views
-            .insert(gauge.name, Arc::new(ServedView { core, row, table, indexes, gauge, floor }));
+        let view = Arc::new(ServedView::open(self.directory.core.clone(), plan)?);
+        self.add_subscriber(view.child(), &view.gauge, Some(view.mailbox.bell.clone()));
+        self.directory.views.insert(view.plan.name, view);
         Ok(())
     }
 
@@ -155,17 +169,15 @@ impl Assembly {
         let gauge =
             Gauge::new(plan.name, plan.kind, Some(Head { offset: progress.offset, position: 0 }));
         // Until it has started, nobody knows whether it has dead letters to redrive.
-        gauge.reading.send_modify(|reading| reading.backlog = 1);
-        let sources = self.directory.sources.of(plan.event, &gauge.title())?;
+        gauge.reading.update(|reading| reading.backlog = 1);
         let react = (plan.wire)(&self.directory).map_err(blame(&gauge.title()))?;
-        let reaction =
-            Arc::new(Reaction { core, react, sources, gauge, mailbox: Mailbox::default() });
+        let reaction = Arc::new(Reaction { core, react, gauge, mailbox: Mailbox::default() });
         self.add_subscriber(reaction.child(), &reaction.gauge, Some(reaction.mailbox.bell.clone()));
         self.reactions.insert(plan.name, reaction);
         Ok(())
     }
 
-    fn add_process(&mut self, ProcessPlan { name, interval, wire }: ProcessPlan) -> Result {
+    fn add_process(&mut self, ProcessPlan { name, interval, wire, .. }: ProcessPlan) -> Result {
         let (gauge, mailbox) =
             (Gauge::new(name, SubscriberKind::Process, None), Mailbox::default());
         let run = wire(&self.directory).map_err(blame(&gauge.title()))?;
@@ -190,13 +202,15 @@ impl Assembly {
     }
 
     async fn launch(self) -> Result<Runtime> {
-        let Self { directory, gauges, bells, reactions, upstreams, .. } = self;
+        let Self { description, directory, gauges, bells, reactions, upstreams, .. } = self;
         let core = directory.core.clone();
-        let (mut herald, mut head) = (JoinSet::new(), core.head.clone());
+        let (mut herald, head) = (JoinSet::new(), core.head.clone());
         if !bells.is_empty() {
             herald.spawn(async move {
-                while head.changed().await.is_ok() {
+                loop {
+                    let told = head.get();
                     bells.iter().for_each(Bell::ring);
+                    head.until(|head| *head != told).await;
                 }
             });
         }
@@ -205,7 +219,13 @@ impl Assembly {
             subscribers: Supervisor::start(self.subscribers, &core.settings).await?,
             processes: tokio::sync::Mutex::new(self.processes),
             _herald: herald,
+            feed: Arc::new(LocalFeed {
+                core: core.clone(),
+                sources: directory.sources.clone(),
+                views: directory.views.clone(),
+            }),
             core,
+            description,
             directory,
             gauges,
             reactions,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::actor::Child;
 use super::core::Core;
 use crate::store::record::Head;
+use crate::store::watched::Watched;
 
 /// A context at a glance.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub struct Subscriber {
     pub state: SubscriberState,
     /// Its last error, while that lasts.
     pub error: Option<String>,
+    /// While a view is being built again, the events that its new rows have yet to take in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rebuild_lag: Option<u64>,
 }
 
 /// What a [`Subscriber`] is.
@@ -93,13 +96,15 @@ display_as_serialized!(SubscriberKind, SubscriberState);
 pub(super) struct Gauge {
     pub name: &'static str,
     pub kind: SubscriberKind,
-    pub reading: watch::Sender<Reading>,
+    pub reading: Watched<Reading>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Reading {
     /// How much of the log it has finished with, if it follows the log.
     pub done: Option<Head>,
+    /// The offset that a view's next generation has reached, while there is one.
+    pub rebuilt: Option<u64>,
     /// Work that it has besides.
     pub backlog: u64,
     pub dead_letters: u64,
@@ -124,11 +129,7 @@ impl Reading {
 
 impl Gauge {
     pub fn new(name: &'static str, kind: SubscriberKind, done: Option<Head>) -> Arc<Self> {
-        Arc::new(Self {
-            name,
-            kind,
-            reading: watch::Sender::new(Reading { done, ..Reading::default() }),
-        })
+        Arc::new(Self { name, kind, reading: Watched::new(Reading { done, ..Reading::default() }) })
     }
 
     /// Shows the death of `child` as this subscriber's stop.
@@ -143,19 +144,18 @@ impl Gauge {
 
     /// Starts the stall clock, unless it is running.
     pub fn has_work(&self) {
-        self.reading.send_if_modified(|reading| {
-            reading.waiting_since.get_or_insert_with(Instant::now);
-            false
-        });
+        if self.reading.read(|reading| reading.waiting_since.is_none()) {
+            self.reading.update(|reading| reading.waiting_since = Some(Instant::now()));
+        }
     }
 
     pub fn trouble(&self, state: SubscriberState, cause: impl ToString) {
-        self.reading.send_modify(|reading| reading.trouble = Some((state, cause.to_string())));
+        self.reading.update(|reading| reading.trouble = Some((state, cause.to_string())));
     }
 
     /// Reports where it is, and that nothing troubles it unless `change` says so.
     pub fn report(&self, head: Head, change: impl FnOnce(&mut Reading)) {
-        self.reading.send_modify(|reading| {
+        self.reading.update(|reading| {
             let before = (reading.done, reading.backlog);
             reading.trouble = None;
             change(reading);
@@ -168,7 +168,7 @@ impl Gauge {
     }
 
     pub fn describe(&self, core: &Core, head: Head) -> Subscriber {
-        let reading = self.reading.borrow().clone();
+        let reading = self.reading.get();
         let lag = reading.lag(head);
         let stalled = reading
             .waiting_since
@@ -181,6 +181,7 @@ impl Gauge {
             None if lag > 0 => SubscriberState::Working,
             None => SubscriberState::Live,
         };
-        Subscriber { name: self.name.into(), kind: self.kind, lag, state, error }
+        let rebuild_lag = reading.rebuilt.map(|offset| head.offset.saturating_sub(offset));
+        Subscriber { name: self.name.into(), kind: self.kind, lag, state, error, rebuild_lag }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each copy claims its event's id, so reading any part of the upstream again adds nothing twice.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,6 +22,8 @@ use crate::store::record::{Commit, Record, Stream};
 
 /// An upstream that is away is tried at least this often.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// An upstream that is away for less than these tries is not worth a warning.
+const FAILURES_TO_WARN: u32 = 3;
 /// Progress past events that are not wanted is saved after so many.
 const MOST_UNSAVED: u64 = 10_000;
 
@@ -38,11 +40,11 @@ pub(super) struct Upstream {
     pub gauge: Arc<Gauge>,
     pub mailbox: Mailbox<Message>,
     feed: Mutex<Option<Arc<dyn Feed>>>,
-    types: BTreeSet<String>,
+    types: BTreeMap<String, u32>,
 }
 
 impl Upstream {
-    pub fn new(context: &'static str, types: BTreeSet<String>) -> Arc<Self> {
+    pub fn new(context: &'static str, types: BTreeMap<String, u32>) -> Arc<Self> {
         let gauge = Gauge::new(context, SubscriberKind::Upstream, None);
         Arc::new(Self { gauge, mailbox: Mailbox::default(), feed: Mutex::default(), types })
     }
@@ -130,6 +132,10 @@ impl Copier {
         format!("upstream/{}", self.upstream.gauge.name)
     }
 
+    fn cursor_at(&self, after: Option<EventId>) -> Cursor {
+        Cursor { after, types: self.upstream.types.keys().cloned().collect() }
+    }
+
     /// Starts the next pull, in place of any that is under way.
     fn pull(&mut self, wait: bool) {
         let (context, types) = (self.upstream.gauge.name, self.upstream.types.clone());
@@ -153,21 +159,24 @@ impl Copier {
 
     /// Stores what was pulled, and gives the lag that is left.
     async fn copy(&mut self, Pulled { events, reached, head }: Pulled) -> Result<u64> {
-        if self.cursor.after.is_some() && !self.upstream.types.is_subset(&self.cursor.types) {
+        if self.cursor.after.is_some() && !self.cursor_at(None).types.is_subset(&self.cursor.types)
+        {
             // The history still holds, but more of it is wanted now.
             self.save(Vec::new(), None).await?;
             return Ok(head);
         }
         let origin = self.upstream.gauge.name;
-        let claim = |event: &Recorded| {
-            digest(&[b"u", origin.as_bytes(), event.event_id.to_string().as_bytes()])
-        };
-        let claims: Vec<_> = events.iter().map(claim).collect();
-        let taken = self.core.log.claims(&claims)?;
-        let new = events.into_iter().zip(claims).zip(taken).filter(|(_, taken)| taken.is_none());
-        let copies: Vec<_> = new.map(|((event, claim), _)| copy_of(event, origin, claim)).collect();
+        let claim = |identity: String| digest(&[b"u", origin.as_bytes(), identity.as_bytes()]);
+        let mut copies = Vec::new();
+        for event in events {
+            // An event may have been copied whole before its context came to upcast it.
+            let claims = [event.identity(), event.event_id.to_string()].map(claim);
+            if self.core.log.claims(&claims)?.iter().all(Option::is_none) {
+                copies.push(copy_of(event, origin, claims[0]));
+            }
+        }
         if copies.is_empty() && position(reached) < self.saved + MOST_UNSAVED {
-            self.cursor = Cursor { after: reached, types: self.upstream.types.clone() };
+            self.cursor = self.cursor_at(reached);
         } else {
             self.save(copies, reached).await?;
         }
@@ -175,7 +184,7 @@ impl Copier {
     }
 
     async fn save(&mut self, mut copies: Vec<Record>, after: Option<EventId>) -> Result {
-        let cursor = Cursor { after, types: self.upstream.types.clone() };
+        let cursor = self.cursor_at(after);
         copies.push(Record::note(self.key(), &cursor));
         self.core.committer.write(copies).await?;
         (self.cursor, self.saved) = (cursor, position(after));
@@ -186,7 +195,7 @@ impl Copier {
         let gauge = &self.upstream.gauge;
         match copied {
             Ok(lag) => {
-                if std::mem::take(&mut self.failures) > 0 {
+                if std::mem::take(&mut self.failures) >= FAILURES_TO_WARN {
                     tracing::info!("{} is back", gauge.title());
                 }
                 gauge.report(self.core.head(), |reading| reading.backlog = *lag);
@@ -197,12 +206,11 @@ impl Copier {
                 } else {
                     SubscriberState::Stopped
                 };
-                if self.failures == 0
-                    || (gauge.reading.borrow().stopped().is_some() == error.is_transient())
-                {
+                self.failures = self.failures.saturating_add(1);
+                let was_stopped = gauge.reading.read(|reading| reading.stopped().is_some());
+                if self.failures == FAILURES_TO_WARN || was_stopped == error.is_transient() {
                     tracing::warn!("{} is {state}: {error}", gauge.title());
                 }
-                self.failures = self.failures.saturating_add(1);
                 gauge.trouble(state, error);
             }
         }

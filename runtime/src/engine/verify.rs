@@ -9,12 +9,15 @@ use foldhash::HashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::aggregate::{Loaded, snapshot_table};
+use super::aggregate::{Loaded, snapshot_table, stored_snapshot};
 use super::context::Context;
-use super::projection::{Projector, ViewPlan, checkpoint};
+use super::source::Source;
+use super::view::{Generation, PAST_ROWS, Projector, ViewPlan, checkpoint};
 use crate::model::aggregate::State;
 use crate::model::error::{Error, Result};
+use crate::model::json;
 use crate::model::limits::PAGE_ITEMS;
+use crate::model::moment::Moment;
 use crate::model::payload::Payload;
 use crate::store::record::{Commit, Head, Record, Stream};
 use crate::store::{After, DerivedTable, Log, Store, embedded};
@@ -53,7 +56,7 @@ impl Context {
         let log = Store::folder(folder.as_ref()).open(self.name)?;
         let mut verified = Verified { events: survey.intact.position, ..Verified::default() };
         let compared = self.compare(&*log, &mut verified, &mut progress);
-        let damage = log.halted().borrow().clone();
+        let damage = log.halted().get();
         let tidied = log.keep_tables(&|name| !name.starts_with(SCRATCH)).and(log.close(true));
         match (damage, compared) {
             (Some(cause), _) | (None, Err(cause @ Error::Damaged(_))) => {
@@ -80,16 +83,33 @@ impl Context {
                 format!("the index of {}", name(&stream))
             })?;
             verified.streams += 1;
-            if let Some(plan) = self.aggregates.iter().find(|plan| plan.name == stream.aggregate) {
-                verified.snapshots += u64::from((plan.check_snapshot)(log, &*snapshots, &stream)?);
+            if let Some((version, state)) = stored_snapshot(&*snapshots, &stream)?
+                && let Some(replayed) = self.replay_state(log, &stream, version, &state)
+            {
+                same(replayed?.is_none(), || format!("the snapshot of {}", name(&stream)))?;
+                verified.snapshots += 1;
             }
         }
         log.keep_tables(&|name| !name.starts_with(SCRATCH))?;
         for view in &self.views {
             progress(&format!("comparing the view `{}`", view.name));
-            verified.rows += compare_view(log, view)?;
+            for stored in Generation::stored(log, view)?.iter().filter(|one| one.is_ours) {
+                verified.rows += compare_view(log, view, stored)?;
+            }
         }
         Ok(())
+    }
+
+    /// As [`replay_state`], unless there is no such aggregate type.
+    pub(super) fn replay_state(
+        &self,
+        log: &dyn Log,
+        stream: &Stream,
+        version: u64,
+        state: &[u8],
+    ) -> Option<Result<Option<String>>> {
+        let plan = self.aggregates.iter().find(|plan| plan.name == stream.aggregate)?;
+        Some((plan.replay_state)(log, self.sources.own(plan.name)?, &stream.id, version, state))
     }
 }
 
@@ -158,33 +178,30 @@ fn read_stream(log: &dyn Log, stream: &Stream) -> Result<Summary> {
     }
 }
 
-/// Tells whether the stream has a snapshot; an error if it differs from a replay.
-pub(super) type CheckSnapshot = fn(&dyn Log, &dyn DerivedTable, &Stream) -> Result<bool>;
+pub(super) type ReplayState = fn(&dyn Log, &Source, &str, u64, &[u8]) -> Result<Option<String>>;
 
-pub(super) fn check_snapshot<S: State>(
+/// The JSON of an aggregate's state at `version`, if a replay gives another than `state`.
+pub(super) fn replay_state<S: State>(
     log: &dyn Log,
-    snapshots: &dyn DerivedTable,
-    stream: &Stream,
-) -> Result<bool> {
-    let Some(snapshot) = Loaded::<S>::from_snapshot(snapshots, stream)? else { return Ok(false) };
+    source: &Source,
+    id: &str,
+    version: u64,
+    state: &[u8],
+) -> Result<Option<String>> {
     let mut fresh = Loaded::<S>::default();
-    while fresh.version < snapshot.version
-        && fresh.replay(log, stream, PAGE_ITEMS.min((snapshot.version - fresh.version) as usize))?
-    {
-    }
-    let equal = fresh.version == snapshot.version && fresh.state == snapshot.state;
-    same(equal, || format!("the snapshot of {}", name(stream))).map(|()| true)
+    while let left @ 1.. = version - fresh.version
+        && fresh.replay(log, source, id, PAGE_ITEMS.min(left as usize), Moment::NOW)?
+    {}
+    let equal =
+        fresh.version == version && json::read(state).is_ok_and(|state: S| state == fresh.state);
+    (!equal).then(|| json::write(&fresh.state)).transpose()
 }
 
-fn compare_view(log: &dyn Log, plan: &ViewPlan) -> Result<u64> {
-    let (stored, fresh) =
-        (log.table(&plan.table)?, log.table(&format!("{SCRATCH}{}", plan.table))?);
+fn compare_view(log: &dyn Log, plan: &ViewPlan, stored: &Generation) -> Result<u64> {
+    let (fresh, stored) = (log.table(&format!("{SCRATCH}{}", stored.name))?, stored.table.clone());
     let until = checkpoint(&*stored)?.offset;
-    same(until <= log.head().borrow().offset, || format!("the checkpoint of `{}`", plan.name))?;
-    let mut projector = Projector::open(Arc::new(plan.clone()), fresh.clone())?;
-    while projector.done.offset < until {
-        projector.advance(log, until)?;
-    }
+    same(until <= log.head().get().offset, || format!("the checkpoint of `{}`", plan.name))?;
+    Projector::open(Arc::new(plan.clone()), fresh.clone())?.advance_to(log, until)?;
     compare_rows(plan, &*stored, &*fresh).and(compare_rows(plan, &*fresh, &*stored))
 }
 
@@ -192,7 +209,7 @@ fn compare_view(log: &dyn Log, plan: &ViewPlan) -> Result<u64> {
 fn compare_rows(plan: &ViewPlan, one: &dyn DerivedTable, other: &dyn DerivedTable) -> Result<u64> {
     let as_json = |row: &[u8]| serde_json::from_slice::<serde_json::Value>(row).ok();
     let mut counted = Ok(0);
-    one.scan(b"i".to_vec()..b"s".to_vec(), false, &mut |key, row| {
+    one.scan(b"i".to_vec()..PAST_ROWS.into(), false, &mut |key, row| {
         let equal = |twin: Vec<u8>| twin == row || as_json(&twin) == as_json(row);
         let what =
             || format!("the row {:?} of `{}`", String::from_utf8_lossy(&key[1..]), plan.name);

@@ -75,3 +75,14 @@ pub(super) async fn rejoin(
 ) -> Result<impl IntoResponse> {
     runtime.rejoin(&context).await.map(|()| Json(json!({"rejoined": context})))
 }
+
+pub(super) async fn rebuild(
+    State(runtime): State<Runtime>,
+    Segments(view): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.rebuild(&view).await.map(|()| Json(json!({"rebuilding": view})))
+}
+
+pub(super) async fn description(State(runtime): State<Runtime>) -> impl IntoResponse {
+    Json(runtime.description()).into_response()
+}

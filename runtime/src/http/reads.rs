@@ -13,6 +13,9 @@ use super::{JSON, NDJSON};
 use crate::engine::runtime::Runtime;
 use crate::model::Text;
 use crate::model::error::{Error, Result};
+use crate::model::limits::PAGE_ITEMS;
+use crate::model::moment::Moment;
+use crate::model::reader::{Freshness, ViewPort};
 use crate::model::scan::Scan;
 
 const EVENTS_A_PAGE: usize = 1000;
@@ -63,14 +66,32 @@ pub(super) async fn stream(
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Nothing {}
+pub(super) struct At {
+    at: Option<String>,
+}
+
+impl At {
+    fn moment(&self) -> Result<Option<Moment>> {
+        self.at.as_deref().map(str::parse).transpose()
+    }
+}
+
+pub(super) async fn fold(
+    State(runtime): State<Runtime>,
+    Segments((aggregate, id, view)): Segments<(Text, Text, Text)>,
+    Params(at): Params<At>,
+) -> Result<impl IntoResponse> {
+    let rows =
+        runtime.fold_into(&view, &aggregate, &id, at.moment()?.unwrap_or(Moment::NOW)).await?;
+    Ok(Json(rows.scan(Scan::all().limit(PAGE_ITEMS), Freshness::Any).await?))
+}
 
 pub(super) async fn state(
     State(runtime): State<Runtime>,
     Segments((aggregate, id)): Segments<(Text, Text)>,
-    _: Params<Nothing>,
+    Params(at): Params<At>,
 ) -> Result<impl IntoResponse> {
-    match runtime.state_json(&aggregate, &id).await? {
+    match runtime.state_json(&aggregate, &id, at.moment()?).await? {
         (0, _) => Err(Error::NotFound(format!("{aggregate} {id:?} has no events"))),
         (version, state) => {
             let headers =
@@ -118,5 +139,5 @@ pub(super) async fn feed(
     State(runtime): State<Runtime>,
     Params(query): Params<FeedQuery>,
 ) -> Result<impl IntoResponse> {
-    Ok(Json(runtime.feed().pull(query.into()).await?))
+    Ok(Json(runtime.feed().pull(query.try_into()?).await?))
 }

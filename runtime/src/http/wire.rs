@@ -1,5 +1,6 @@
 //! The JSON shapes that the server and the client share.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -116,7 +117,7 @@ impl From<Freshness> for Wait {
 pub(super) struct FeedQuery {
     context: String,
     after: Option<EventId>,
-    /// Separated by commas.
+    /// Each as `aggregate/Type:version`, separated by commas.
     types: String,
     #[serde(default)]
     wait: bool,
@@ -124,13 +125,22 @@ pub(super) struct FeedQuery {
 
 impl From<Pull> for FeedQuery {
     fn from(Pull { context, after, types, wait }: Pull) -> Self {
-        Self { context, after, types: Vec::from_iter(types).join(","), wait }
+        let types = types.iter().map(|(name, version)| format!("{name}:{version}")).join(",");
+        Self { context, after, types, wait }
     }
 }
 
-impl From<FeedQuery> for Pull {
-    fn from(FeedQuery { context, after, types, wait }: FeedQuery) -> Self {
-        Self { context, after, types: types.split(',').map(Into::into).collect(), wait }
+impl TryFrom<FeedQuery> for Pull {
+    type Error = Error;
+
+    fn try_from(FeedQuery { context, after, types, wait }: FeedQuery) -> Result<Self> {
+        let parse = |one: &str| {
+            one.rsplit_once(':').and_then(|(name, n)| Some((name.into(), n.parse().ok()?)))
+        };
+        let types = types.split(',').map(parse).collect::<Option<_>>();
+        let types =
+            types.ok_or_else(|| Error::invalid("types", "must look like account/Opened:1"))?;
+        Ok(Self { context, after, types, wait })
     }
 }
 

@@ -22,6 +22,9 @@ pub trait Contract: Event {
     const CONTEXT: &str;
     /// The aggregate, or the process's stream, that they come from.
     const AGGREGATE: &str;
+    /// The version of each type that is past its first. See
+    /// [`Context::upcast`](crate::Context::upcast).
+    const VERSIONS: &[(&str, u32)] = &[];
 }
 
 /// A committed event, with where and when it happened.

@@ -10,6 +10,7 @@ pub(crate) mod event;
 pub(crate) mod hash;
 pub(crate) mod json;
 pub mod limits;
+pub(crate) mod moment;
 pub(crate) mod needs;
 pub(crate) mod payload;
 pub(crate) mod process;
@@ -19,6 +20,7 @@ pub(crate) mod recorded;
 pub(crate) mod rows;
 pub(crate) mod scan;
 pub(crate) mod sender;
+pub(crate) mod shape;
 pub(crate) mod view;
 
 /// An id, key or name. Short ones, which is most, need no allocation.

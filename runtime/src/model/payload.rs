@@ -11,7 +11,7 @@ use super::limits::{EVENT_BYTES, check_size};
 pub(crate) struct Payload {
     /// The version of the event's type when it was written.
     pub type_version: u32,
-    /// Its number among the events that an upcaster made of one stored event, from 0.
+    /// Its number among the events that an upcaster made of a stored one, or 0 if none did.
     pub part: u32,
     json: String,
 }

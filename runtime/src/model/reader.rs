@@ -1,12 +1,13 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, ready};
 use serde_json::value::RawValue;
 
 use super::error::Result;
 use super::json;
-use super::scan::{Item, Page, Scan};
+use super::scan::{Item, Page, Scan, Table, row_place};
 use super::view::View;
 
 /// Reads the view `V`. Get one from a [`Host`](crate::Host).
@@ -88,5 +89,21 @@ impl<V: View> Pages<V> {
         let page = self.reader.scan(scan.clone()).await?;
         self.scan = page.next.map(|cursor| scan.after(cursor));
         Ok(Some(page.items).filter(|items| !items.is_empty()))
+    }
+}
+
+/// Rows that nothing changes.
+pub(crate) struct FixedView {
+    pub table: Arc<dyn Table>,
+    pub indexes: Vec<&'static str>,
+}
+
+impl ViewPort for FixedView {
+    fn get<'a>(&'a self, key: &'a str, _: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
+        ready(self.table.get(&row_place(key))).boxed()
+    }
+
+    fn scan(&self, scan: Scan, _: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
+        ready(scan.run(&*self.table, &self.indexes)).boxed()
     }
 }

@@ -7,7 +7,7 @@ use super::error::{Error, Result};
 use super::event::{Envelope, Event, EventId};
 use super::payload::Payload;
 
-/// A committed event of any type, still as JSON. It serializes as a line of `GET /events`.
+/// A committed event of any type, as it is stored. It serializes as a line of `GET /events`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Recorded {
     /// Its number among the events in the local log, copies from other contexts included.
@@ -59,6 +59,11 @@ impl Recorded {
         self.payload.kind()
     }
 
+    /// The version that its type had when it was written, from 1.
+    pub fn type_version(&self) -> u32 {
+        self.payload.type_version
+    }
+
     /// Its fields, as JSON.
     pub fn data(&self) -> &str {
         self.payload.data()
@@ -100,6 +105,14 @@ impl Recorded {
         Error::failed(format!("at position {} ({aggregate} {id:?}): {error}", self.position()))
     }
 
+    /// Tells it apart from all others, the parts of an event that was split included.
+    pub(crate) fn identity(&self) -> String {
+        match self.payload.part {
+            0 => self.event_id.to_string(),
+            part => format!("{}+{part}", self.event_id),
+        }
+    }
+
     pub(crate) fn depth(&self) -> u32 {
         self.lineage.map_or(0, |lineage| lineage.depth)
     }
@@ -121,6 +134,8 @@ struct Line<Data> {
     #[serde(rename = "type")]
     kind: Text,
     type_version: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    part: Option<u32>,
     time: Timestamp,
     data: Data,
     event_id: EventId,
@@ -138,6 +153,7 @@ impl Serialize for Recorded {
             version: self.version,
             kind: self.kind().into(),
             type_version: self.payload.type_version,
+            part: Some(self.payload.part).filter(|part| *part > 0),
             time: self.time,
             data: serde_json::from_str(self.data()).map_err(ser::Error::custom)?,
             event_id: self.event_id,
@@ -154,7 +170,8 @@ impl<'de> Deserialize<'de> for Recorded {
         let line = Line::<Box<RawValue>>::deserialize(input)?;
         let Line { aggregate, id, version, time, event_id, correlation, depth, .. } = line;
         let lineage = line.cause.map(|cause| Lineage { cause, correlation, depth });
-        let payload = Payload::from_parts(&line.kind, line.type_version, line.data.get());
+        let mut payload = Payload::from_parts(&line.kind, line.type_version, line.data.get());
+        payload.part = line.part.unwrap_or(0);
         let (offset, origin) = (0, None);
         Ok(Self { offset, origin, aggregate, id, version, event_id, time, lineage, payload })
     }

@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 pub trait View: Serialize + DeserializeOwned + Send + 'static {
     /// The view's name in URLs.
     const NAME: &str;
-    /// Raise it when the row or its projections change, and the view is built again from the log.
+    /// Raise it when its projections change, and the view is built again from the log. A change
+    /// in the row's shape, the indexes or the aggregates that it follows does that by itself.
     const VERSION: u32 = 1;
     /// The view's secondary indexes.
     const INDEXES: &[Index<Self>] = &[];

@@ -9,6 +9,8 @@ use super::{Dump, Log, check_context};
 use crate::model::error::{Error, Result};
 
 pub(super) const KIND: &Kind = b"bailiwick backup";
+/// The key of notes that are about the backup, and no part of the log.
+pub(crate) const WITNESS: &str = "witness";
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// The bytes of a backup, in chunks.
@@ -80,11 +82,18 @@ pub(crate) fn read(
     }
 }
 
-/// Appends all of a backup to an empty log.
-pub(crate) fn load(context: &str, input: impl Read, log: &dyn Log) -> Result<Head> {
+/// Appends all of a backup to an empty log, and gives the values of its [`WITNESS`] notes.
+pub(crate) fn load(context: &str, input: impl Read, log: &dyn Log) -> Result<(Head, Vec<Vec<u8>>)> {
     const FRAMES_A_GROUP: usize = 512;
-    let mut group = Vec::new();
-    let head = read(context, input, |records| {
+    let (mut group, mut witnesses) = (Vec::new(), Vec::new());
+    let head = read(context, input, |mut records| {
+        records.retain_mut(|record| match record {
+            Record::Note { key, value } if key == WITNESS => {
+                witnesses.extend(value.take());
+                false
+            }
+            _ => true,
+        });
         group.push(records);
         match group.len() {
             FRAMES_A_GROUP => log.append(&mut std::mem::take(&mut group)),
@@ -92,7 +101,7 @@ pub(crate) fn load(context: &str, input: impl Read, log: &dyn Log) -> Result<Hea
         }
     })?;
     log.append(&mut group)?;
-    Ok(head)
+    Ok((head, witnesses))
 }
 
 /// Whether `file` starts as a backup does.

@@ -68,7 +68,7 @@ fn positions_have_no_gaps_and_copies_take_none(store: Store) {
     now_and_reopened(&store, log, |log| {
         let positions =
             |after| Vec::from_iter(log.read(after, 9).unwrap().iter().map(Recorded::position));
-        assert_eq!(*log.head().borrow(), Head { position: 3, offset: 4 });
+        assert_eq!(log.head().get(), Head { position: 3, offset: 4 });
         assert_eq!(positions(After::Position(0)), [1, 2, 3]);
         assert_eq!(positions(After::Offset(1)), [2, 77, 3]);
         assert_eq!(log.read(After::Position(3), 9).unwrap(), []);
@@ -138,6 +138,7 @@ fn tables_are_ordered_and_can_be_dropped(store: Store) {
 
     let log = store.open("test").unwrap();
     log.keep_tables(&|name| name == "kept").unwrap();
+    assert_eq!(log.tables().unwrap(), ["kept"]);
     assert_eq!(log.table("dropped").unwrap().get(&[1]).unwrap(), None);
     let table = log.table("kept").unwrap();
     table.write(vec![put(2, None), put(3, Some(9)), put(5, Some(5))], 1).unwrap();
@@ -145,8 +146,10 @@ fn tables_are_ordered_and_can_be_dropped(store: Store) {
     for (reverse, expected) in [(false, [(1, 0), (3, 9), (4, 0)]), (true, [(4, 0), (3, 9), (1, 0)])]
     {
         let mut found = Vec::new();
-        let mut note =
-            |key: &[u8], value: &[u8]| ControlFlow::Continue(found.push((key[0], value[0])));
+        let mut note = |key: &[u8], value: &[u8]| {
+            found.push((key[0], value[0]));
+            ControlFlow::Continue(())
+        };
         table.scan(vec![0]..vec![5], reverse, &mut note).unwrap();
         assert_eq!(found, expected);
     }

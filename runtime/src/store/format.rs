@@ -47,7 +47,11 @@ fn records_are_written_and_read_as_these_bytes() {
     let written = Chunks::new("bank", Box::new([Ok(records())].into_iter()));
     assert_eq!(hex::encode(written.flat_map(Result::unwrap).collect::<Vec<_>>()), BACKUP);
     let mut read = Vec::new();
-    backup::read("bank", &hex::decode(BACKUP).unwrap()[..], |more| Ok(read.extend(more))).unwrap();
+    backup::read("bank", &hex::decode(BACKUP).unwrap()[..], |more| {
+        read.extend(more);
+        Ok(())
+    })
+    .unwrap();
     assert_eq!(read, records());
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod frame;
 pub(crate) mod memory;
 pub(crate) mod record;
 pub(crate) mod threads;
+pub(crate) mod watched;
 
 #[cfg(test)]
 mod conformance;
@@ -18,8 +19,6 @@ pub(crate) mod fuzz;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tokio::sync::watch;
-
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::limits::PAGE_BYTES;
@@ -27,6 +26,7 @@ use crate::model::recorded::Recorded;
 use crate::model::scan::{Changes, Table};
 use record::{Commit, Head, Record, Stream};
 use threads::Threads;
+use watched::Watched;
 
 /// Where a context keeps its data.
 #[derive(Clone)]
@@ -67,6 +67,14 @@ impl Store {
         }
     }
 
+    /// Forgets the faults that no write has met yet.
+    #[cfg(feature = "simulator")]
+    pub(crate) fn mend(&self) {
+        if let Place::Memory(memory) = &self.0 {
+            memory.mend();
+        }
+    }
+
     pub(crate) fn threads(&self) -> Threads {
         match self.0 {
             Place::Folder(_) => Threads::Pool,
@@ -96,10 +104,10 @@ impl Store {
 /// [`Threads`]. Nothing is visible to a read until it is durable.
 pub(crate) trait Log: Send + Sync {
     /// The durable end of the log, as it moves.
-    fn head(&self) -> watch::Receiver<Head>;
+    fn head(&self) -> Watched<Head>;
 
     /// Set when the store can no longer work, and the context must be started again.
-    fn halted(&self) -> watch::Receiver<Option<Error>>;
+    fn halted(&self) -> Watched<Option<Error>>;
 
     /// Gives the commits their positions and makes the whole group durable, or none of it.
     /// After [`Error::OutcomeUnknown`], either may have happened.
@@ -136,6 +144,9 @@ pub(crate) trait Log: Send + Sync {
     /// A table of derived data. After a crash it may be as it was some writes earlier.
     fn table(&self, name: &str) -> Result<Arc<dyn DerivedTable>>;
 
+    /// The names of the tables that there are.
+    fn tables(&self) -> Result<Vec<String>>;
+
     /// Deletes the tables whose names `keep` does not take.
     fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result;
 
@@ -154,6 +165,9 @@ pub(crate) trait DerivedTable: Table {
     /// Applies all of `changes` at once. They stand for `events` events, which a crash would
     /// have to replay.
     fn write(&self, changes: Changes, events: u64) -> Result;
+
+    /// Waits until a crash would no longer undo what has been written.
+    fn save(&self) -> Result;
 }
 
 /// Where a read starts.

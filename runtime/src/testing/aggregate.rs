@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::compare::{assert_same, succeed};
+use super::prose::{phrase, tell};
 use crate::model::aggregate::{Aggregate, EventOf, State};
 use crate::model::claim::Claim;
 use crate::model::decision::{Decided, Decision};
@@ -58,6 +59,8 @@ impl<A: Aggregate> Given<A> {
     /// Lets the aggregate decide on `command`.
     #[track_caller]
     pub fn when(self, command: A::Command) -> Outcome<A> {
+        tell("Given", decode::<A>(&self.history).iter().map(phrase), &format!("a new {}", A::NAME));
+        tell("When", [format!("asked to {}", phrase(&command))], "");
         let listed = self.aggregate.claims(&command).into_iter();
         let standings =
             listed.map(|claim| (claim.identity, self.taken.get(&claim.identity).copied()));
@@ -88,6 +91,12 @@ impl<A: Aggregate> Outcome<A> {
     pub fn then(self, events: impl IntoIterator<Item = EventOf<A>>) -> Then<A> {
         let decided = succeed("the command", self.verdict);
         assert_same("events", &Vec::from_iter(events), &decode::<A>(&decided.events));
+        let notes = decided.notes.iter().map(|note| format!("it explains: {note}"));
+        tell(
+            "Then",
+            decode::<A>(&decided.events).iter().map(phrase).chain(notes),
+            "nothing happens",
+        );
         let mut given = self.given.claimed(decided.claims);
         given.history.extend(decided.events);
         Then { given, words: decided.notes }
@@ -98,6 +107,7 @@ impl<A: Aggregate> Outcome<A> {
     pub fn rejects(self, code: &str) -> Then<A> {
         match self.verdict {
             Err(Error::Rejected(rejection)) if rejection.code == code => {
+                tell("Then", [format!("it refuses: {rejection}")], "");
                 let words = [rejection.notes, vec![rejection.message]].concat();
                 Then { given: self.given, words }
             }

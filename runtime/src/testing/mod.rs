@@ -7,17 +7,28 @@
 //! | A projection | [`projection`] |
 //! | A process | [`process`] |
 //!
-//! Every expectation is exact: an extra event, command or row fails the test, with a diff.
+//! Every expectation is exact: an extra event, command or row fails the test, with a diff. Each
+//! specification also prints itself as prose, which `cargo test -- --show-output` shows.
+//!
+//! [`pin`] guards the shapes of events. With the feature `simulator`, `Simulation` tests whole
+//! systems under faults.
 
 mod aggregate;
 mod compare;
+mod pin;
 mod process;
 mod projection;
+mod prose;
+#[cfg(feature = "simulator")]
+mod simulation;
 mod workflow;
 
 pub use aggregate::{Given, Outcome, Then, given};
+pub use pin::pin;
 pub use process::{ProcessSpec, Ticked, process};
 pub use projection::{ProjectionSpec, projection};
+#[cfg(feature = "simulator")]
+pub use simulation::{Counterexample, Simulated, Simulation, World};
 pub use workflow::{Answered, WorkflowSpec, workflow};
 
 pub use crate::store::memory::Fault;

@@ -7,18 +7,17 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::compare::{assert_same_json, succeed, to_json};
 use super::projection::{ProjectionSpec, projection};
+use super::prose::{phrase, tell};
 use crate::model::aggregate::Target;
 use crate::model::error::{Error, Failure, Result};
 use crate::model::event::Contract;
 use crate::model::needs::{Host, Needs};
 use crate::model::process::{CursorPort, Tick};
 use crate::model::publisher::Published;
-use crate::model::reader::{Freshness, Reader, ViewPort};
-use crate::model::scan::{Page, Scan, Table, row_place};
+use crate::model::reader::{FixedView, Reader};
 use crate::model::sender::{CommandPort, Reply, Request, Sender};
 use crate::model::view::{View, index_names};
 use crate::store::memory::MemoryTable;
@@ -61,6 +60,7 @@ impl<F> ProcessSpec<F> {
         F: FnOnce(Tick, N) -> Fut,
         Fut: Future<Output = Result<(), Failure>>,
     {
+        tell("When", [format!("it runs at {now}")], "");
         let needs = succeed("meeting the needs", N::resolve(&self.world));
         let tick = (self.process)(Tick { now, cursor: self.world.cursor.clone() }, needs);
         let done = tick.now_or_never().expect("the process waited; give it services that do not");
@@ -97,6 +97,9 @@ impl Ticked {
         let actual: Vec<_> =
             self.0.sent.lock().extract_if(.., |sent| sent.0 == A::AGGREGATE).collect();
         assert_same_json("commands", &Vec::from_iter(expected), &actual);
+        let asked =
+            actual.iter().map(|(_, id, command)| format!("{id:?} is asked to {}", phrase(command)));
+        tell("Then", asked, &format!("no {} is asked anything", A::AGGREGATE));
         self
     }
 
@@ -125,7 +128,7 @@ impl Host for World {
     }
 
     fn reader<V: View>(&self) -> Result<Reader<V>> {
-        let table = self.views.get(V::NAME).cloned().unwrap_or_default();
+        let table: Arc<MemoryTable> = self.views.get(V::NAME).cloned().unwrap_or_default();
         Ok(Reader::new(Arc::new(FixedView { table, indexes: index_names::<V>() })))
     }
 }
@@ -149,21 +152,6 @@ impl<C: Serialize> CommandPort<C> for Recorder {
 
     fn send_batch(&self, requests: Vec<Request<C>>) -> BoxFuture<'_, Vec<Result<Reply>>> {
         ready(requests.into_iter().map(|request| self.record(request)).collect()).boxed()
-    }
-}
-
-struct FixedView {
-    table: Arc<MemoryTable>,
-    indexes: Vec<&'static str>,
-}
-
-impl ViewPort for FixedView {
-    fn get<'a>(&'a self, key: &'a str, _: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        ready(self.table.get(&row_place(key))).boxed()
-    }
-
-    fn scan(&self, scan: Scan, _: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        ready(scan.run(&*self.table, &self.indexes)).boxed()
     }
 }
 

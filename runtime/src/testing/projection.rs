@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::compare::{assert_same_json, succeed};
 use super::envelope;
+use super::prose::{phrase, tell};
 use crate::model::error::Result;
-use crate::model::event::Envelope;
+use crate::model::event::{Envelope, Event};
 use crate::model::json;
 use crate::model::limits::PAGE_ITEMS;
 use crate::model::rows::Rows;
@@ -53,7 +54,7 @@ impl<V: View> ProjectionSpec<V> {
 
     /// Runs `project` on `events`, which happened to the aggregate `id`.
     #[track_caller]
-    pub fn when<E>(
+    pub fn when<E: Event>(
         mut self,
         project: impl Fn(&Envelope<E>, &mut Rows<V>) -> Result,
         id: &str,
@@ -61,6 +62,7 @@ impl<V: View> ProjectionSpec<V> {
     ) -> Self {
         let version = self.versions.entry((json::short_name::<E>(), id.into())).or_default();
         let projected = events.into_iter().try_for_each(|event| {
+            tell("When", [format!("{id:?} has {}", phrase(&event))], "");
             let mut event = envelope(id, self.now, event);
             (*version, self.position) = (*version + 1, self.position + 1);
             (event.version, event.event_id.position) = (*version, self.position);
@@ -85,6 +87,9 @@ impl<V: View> ProjectionSpec<V> {
             .map(|item| Ok((item.key, json::read::<Value>(item.value.get().as_bytes())?)));
         let found: Vec<_> = succeed("reading rows", found.collect());
         assert_same_json("rows", &Vec::from_iter(rows), &found);
+        let rows =
+            found.iter().map(|(key, row)| format!("{} has {key:?} {}", V::NAME, phrase(row)));
+        tell("Then", rows, "there is no row");
     }
 
     #[track_caller]

@@ -1,7 +1,9 @@
 //! The runtime, through its public API.
 
+mod changes;
 mod commands;
 mod fixture;
+mod history;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "http")]
@@ -10,6 +12,9 @@ mod loading;
 mod model;
 mod processes;
 mod reactions;
+mod rebuilds;
+mod shapes;
+mod simulations;
 mod specifications;
 mod storage;
 mod upstreams;

@@ -8,7 +8,7 @@ use bailiwick::*;
 use crate::fixture::*;
 
 #[track_caller]
-fn fails<T>(specification: impl FnOnce() -> T, words: &[&str]) {
+pub fn fails<T>(specification: impl FnOnce() -> T, words: &[&str]) {
     let panic = catch_unwind(AssertUnwindSafe(specification)).err().expect("it should fail");
     assert_mentions(panic.downcast_ref::<String>().unwrap(), words);
 }

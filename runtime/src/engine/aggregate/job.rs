@@ -3,6 +3,7 @@ use std::task::{Context, Poll};
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
+use crate::engine::source::Source;
 use crate::model::Text;
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
@@ -30,11 +31,14 @@ pub struct Key {
 
 impl Key {
     /// The reply to a repeat, given the commit that holds the first one's receipt.
-    pub fn replay(self, first: Commit) -> Result<Reply> {
-        match &first.receipt {
-            Some(receipt) if receipt.fingerprint == self.fingerprint => reply_to(first, Vec::new()),
-            _ => Err(Error::KeyReused),
+    pub fn replay(self, mut first: Commit, source: &Source) -> Result<Reply> {
+        if first.receipt.as_ref().is_none_or(|receipt| receipt.fingerprint != self.fingerprint) {
+            return Err(Error::KeyReused);
         }
+        for stored in std::mem::take(&mut first.events) {
+            first.events.extend(source.upcast(&stored)?.unwrap_or_else(|| vec![stored]));
+        }
+        reply_to(first, Vec::new())
     }
 }
 

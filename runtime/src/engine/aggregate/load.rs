@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use crate::engine::core::Core;
+use crate::engine::source::Source;
 use crate::model::Text;
 use crate::model::aggregate::{Aggregate, State};
 use crate::model::error::{Result, guarded};
 use crate::model::json;
 use crate::model::limits::PAGE_BYTES;
+use crate::model::moment::Moment;
 use crate::model::payload::Payload;
 use crate::store::record::Stream;
 use crate::store::{DerivedTable, Log};
@@ -71,27 +73,49 @@ impl<S: State> Loaded<S> {
     }
 
     /// The stored snapshot, if there is one that can be read.
-    pub fn from_snapshot(snapshots: &dyn DerivedTable, stream: &Stream) -> Result<Option<Self>> {
-        let stored = snapshots.get(&snapshot_key(&stream.aggregate, &stream.id))?;
-        Ok(stored.and_then(|bytes| {
-            let (json, version) = bytes.split_last_chunk()?;
-            let state = guarded(|| json::read(json)).flatten().ok()?;
-            let version = u64::from_le_bytes(*version);
-            Some(Self { state, version, snapshot_bytes: bytes.len(), ..Self::default() })
+    fn from_snapshot(snapshots: &dyn DerivedTable, stream: &Stream) -> Result<Option<Self>> {
+        Ok(stored_snapshot(snapshots, stream)?.and_then(|(version, json)| {
+            let state = guarded(|| json::read(&json)).flatten().ok()?;
+            Some(Self { state, version, snapshot_bytes: json.len(), ..Self::default() })
         }))
     }
 
-    /// Applies up to `limit` more events, and tells whether there may be others.
-    pub fn replay(&mut self, log: &dyn Log, stream: &Stream, limit: usize) -> Result<bool> {
-        let events = log.stream(stream, self.version, limit)?;
-        for event in &events {
-            let applied = guarded(|| event.payload.decode().map(|data| self.state.apply(&data)));
-            applied.flatten().map_err(|error| event.blame(&error))?;
-            self.count(&event.payload);
+    /// Applies up to `limit` more events, to `until` at most, and tells whether there may be others.
+    pub fn replay(
+        &mut self,
+        log: &dyn Log,
+        source: &Source,
+        id: &str,
+        limit: usize,
+        until: Moment,
+    ) -> Result<bool> {
+        let stream = Stream { aggregate: source.aggregate.into(), id: id.into() };
+        let (events, mut bytes) = (log.stream(&stream, self.version, limit)?, 0);
+        for stored in &events {
+            if !until.includes(stored) {
+                return Ok(false);
+            }
+            let applied = source.each(stored, |event| {
+                guarded(|| event.payload.decode().map(|data| self.state.apply(&data))).flatten()
+            });
+            applied.map_err(|error| stored.blame(&error))?;
+            self.count(&stored.payload);
+            bytes += stored.payload.json().len();
         }
-        let bytes: usize = events.iter().map(|event| event.payload.json().len()).sum();
         Ok(events.len() == limit || bytes >= PAGE_BYTES)
     }
+}
+
+/// A snapshot's version, and its state as JSON.
+pub fn stored_snapshot(
+    snapshots: &dyn DerivedTable,
+    stream: &Stream,
+) -> Result<Option<(u64, Vec<u8>)>> {
+    Ok(snapshots.get(&snapshot_key(&stream.aggregate, &stream.id))?.and_then(|mut bytes| {
+        let version = u64::from_le_bytes(*bytes.last_chunk()?);
+        bytes.truncate(bytes.len() - size_of::<u64>());
+        Some((version, bytes))
+    }))
 }
 
 /// An aggregate after a turn at loading.
@@ -105,17 +129,18 @@ pub enum Turn<S> {
 pub struct Loader {
     pub core: Arc<Core>,
     pub snapshots: Arc<dyn DerivedTable>,
+    pub source: Arc<Source>,
 }
 
 impl Loader {
     /// Gives each aggregate its first turn, which is all that most need, in one trip to the store.
     pub async fn begin<A: Aggregate>(&self, ids: Vec<Text>) -> Vec<(Text, Result<Turn<A::State>>)> {
-        let snapshots = self.snapshots.clone();
+        let Self { snapshots, source, .. } = self.clone();
         let begin = move |log: &dyn Log, id: &Text| {
             let stream = Stream { aggregate: A::NAME.into(), id: id.clone() };
             let snapshot = Loaded::from_snapshot(&*snapshots, &stream)?;
             let mut loaded = snapshot.map_or_else(|| guarded(Loaded::default), Ok)?;
-            let more = loaded.replay(log, &stream, EVENTS_A_FIRST_TURN)?;
+            let more = loaded.replay(log, &source, id, EVENTS_A_FIRST_TURN, Moment::NOW)?;
             Ok(if more { Turn::Begun(loaded) } else { Turn::Done(loaded) })
         };
         let all =
@@ -128,24 +153,33 @@ impl Loader {
         &self,
         id: &str,
         mut turn: Turn<A::State>,
+        until: Moment,
     ) -> Result<Loaded<A::State>> {
         loop {
             let mut loaded = match turn {
                 Turn::Done(loaded) => return Ok(loaded),
                 Turn::Begun(loaded) => loaded,
             };
-            let stream = Stream { aggregate: A::NAME.into(), id: id.into() };
+            let (source, id) = (self.source.clone(), Text::from(id));
             let next = self.core.store_in_turn(move |log| -> Result<_> {
-                let more = loaded.replay(log, &stream, EVENTS_A_TURN)?;
+                let more = loaded.replay(log, &source, &id, EVENTS_A_TURN, until)?;
                 Ok(if more { Turn::Begun(loaded) } else { Turn::Done(loaded) })
             });
             turn = next.await?;
         }
     }
 
-    pub async fn load<A: Aggregate>(&self, id: &str) -> Result<Loaded<A::State>> {
-        let (_, turn) = self.begin::<A>(vec![id.into()]).await.swap_remove(0);
-        self.finish::<A>(id, turn?).await
+    /// The committed state, now or as it was `at` some moment.
+    pub async fn load<A: Aggregate>(
+        &self,
+        id: &str,
+        at: Option<Moment>,
+    ) -> Result<Loaded<A::State>> {
+        let turn = match at {
+            Some(_) => Turn::Begun(guarded(Loaded::default)?),
+            None => self.begin::<A>(vec![id.into()]).await.swap_remove(0).1?,
+        };
+        self.finish::<A>(id, turn, at.unwrap_or(Moment::NOW)).await
     }
 }
 

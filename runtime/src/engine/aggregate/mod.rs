@@ -23,12 +23,13 @@ use super::directory::Directory;
 use crate::model::aggregate::Aggregate;
 use crate::model::error::{Error, Result};
 use crate::model::json;
+use crate::model::moment::Moment;
 use crate::model::sender::Request;
 pub(super) use admission::Admission;
 pub(super) use gate::{Gate, Origin};
 pub(super) use handler::{Handle, HandlerPlan};
 pub(crate) use job::Pending;
-pub(super) use load::{Loaded, Loader, snapshot_table};
+pub(super) use load::{Loaded, Loader, snapshot_table, stored_snapshot};
 
 /// An aggregate type in a running context, whatever its Rust types.
 pub(super) trait AnyAggregate: Send + Sync {
@@ -43,7 +44,11 @@ pub(super) trait AnyAggregate: Send + Sync {
     ) -> BoxFuture<'a, Result<Pending>>;
 
     /// One aggregate's committed version, and its state as JSON.
-    fn state_json<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<(u64, String)>>;
+    fn state_json<'a>(
+        &'a self,
+        id: &'a str,
+        at: Option<Moment>,
+    ) -> BoxFuture<'a, Result<(u64, String)>>;
 
     fn children(&self, directory: &Directory) -> Result<Vec<Child>>;
 }
@@ -87,9 +92,13 @@ impl<A: Aggregate> AnyAggregate for Hosted<A> {
         .boxed()
     }
 
-    fn state_json<'a>(&'a self, id: &'a str) -> BoxFuture<'a, Result<(u64, String)>> {
+    fn state_json<'a>(
+        &'a self,
+        id: &'a str,
+        at: Option<Moment>,
+    ) -> BoxFuture<'a, Result<(u64, String)>> {
         async move {
-            let loaded = self.loader.load::<A>(id).await?;
+            let loaded = self.loader.load::<A>(id, at).await?;
             Ok((loaded.version, json::write(&loaded.state)?))
         }
         .boxed()

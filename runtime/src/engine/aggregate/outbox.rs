@@ -62,7 +62,7 @@ impl Replies {
                 || Error::OutcomeUnknown("the first reply to this key is not stored".into());
             let first = loader.core.log.receipts(&[key.digest]);
             let first = first.and_then(|mut found| found.pop().flatten().ok_or_else(missing));
-            responder.answer(first.and_then(|first| key.replay(first)));
+            responder.answer(first.and_then(|first| key.replay(first, &loader.source)));
         }
     }
 

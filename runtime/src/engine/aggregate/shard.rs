@@ -18,6 +18,7 @@ use crate::model::Text;
 use crate::model::aggregate::Aggregate;
 use crate::model::decision::{Decided, Decision, Refused};
 use crate::model::error::{Error, Result};
+use crate::model::moment::Moment;
 use crate::store::record::{Commit, Receipt, Stream};
 
 const LOADS_A_TRIP: usize = 64;
@@ -127,7 +128,7 @@ impl<A: Aggregate> Shard<A> {
                 Ok(begun) => {
                     let loader = self.loader.clone();
                     self.loads.spawn(async move {
-                        let loaded = loader.finish::<A>(&id, begun).await;
+                        let loaded = loader.finish::<A>(&id, begun, Moment::NOW).await;
                         vec![(id, loaded.map(Turn::Done))]
                     });
                 }
@@ -163,7 +164,7 @@ impl<A: Aggregate> Shard<A> {
     ) {
         if let Some(key) = job.key {
             if let Some(first) = found.first {
-                return job.responder.answer(key.replay(*first));
+                return job.responder.answer(key.replay(*first, &self.loader.source));
             } else if self.taken.holds(key.digest) {
                 return outbox.repeat(job.responder, key);
             }
@@ -197,13 +198,14 @@ impl<A: Aggregate> Shard<A> {
             self.spoiled.push(id.clone());
         }
 
-        let (Decided { events, mut notes, claims }, rejection) = match verdict {
+        let (Decided { mut events, mut notes, claims }, rejection) = match verdict {
             Ok(decided) => (decided, None),
             Err(Refused { error: Error::Rejected(rejection), .. }) if key.is_some() => {
                 (Decided::default(), Some(rejection))
             }
             Err(refused) => return outbox.refuse(responder, refused.error),
         };
+        self.loader.source.stamp(&mut events);
         let stream = Stream { aggregate: A::NAME.into(), id };
         let claims = self.taken.take_claims(&stream, claims, self.batch);
         let receipt = key.map(|key| {

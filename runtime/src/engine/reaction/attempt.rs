@@ -45,8 +45,8 @@ pub async fn attempt(
             break Ending::GaveUp { error, attempts };
         }
         failures = failures.saturating_add(1);
-        let (wait, mut stopping) = (core.settings.backoff(failures), core.stopping.subscribe());
-        if !*stopping.borrow() {
+        let (wait, stopping) = (core.settings.backoff(failures), &core.stopping);
+        if !stopping.get() {
             tracing::warn!(
                 "{} failed, and tries again in {wait:?}: {error}",
                 reaction.gauge.title()
@@ -54,7 +54,7 @@ pub async fn attempt(
         }
         retrying.lock().insert(offset, error.to_string());
         reaction.mailbox.bell.ring();
-        if tokio::time::timeout(wait, stopping.wait_for(|stopping| *stopping)).await.is_ok() {
+        if tokio::time::timeout(wait, stopping.until(|stopping| *stopping)).await.is_ok() {
             break Ending::Interrupted;
         }
     };

@@ -25,7 +25,13 @@ impl<A: Target> Courier<A> {
         Ok(Self { reaction, gate, cycles: Cycles::default() })
     }
 
-    pub async fn deliver(&self, event: &Recorded, steps: Vec<Step<A::Command>>) -> Result {
+    /// `identity` stands for what is being answered.
+    pub async fn deliver(
+        &self,
+        event: &Recorded,
+        identity: &str,
+        steps: Vec<Step<A::Command>>,
+    ) -> Result {
         if !steps.is_empty() && self.cycles.is_endless(event, steps.len()) {
             return Err(Error::failed(format!(
                 "an endless cycle: `{}` answers `{}` of `{}` with a command for `{}`, {} steps \
@@ -43,23 +49,29 @@ impl<A: Target> Courier<A> {
         let (mut under_way, mut ids) = (Vec::new(), foldhash::HashSet::default());
         for (number, Step { id, command, if_rejected }) in steps.into_iter().enumerate() {
             if !ids.insert(id.clone()) {
-                self.finish(event, std::mem::take(&mut under_way)).await?;
+                self.finish(event, identity, std::mem::take(&mut under_way)).await?;
                 ids = [id.clone()].into_iter().collect();
             }
-            let pending = self.submit(event, &number.to_string(), id, command).await;
+            let pending = self.submit(event, self.key(identity, number), id, command).await;
             under_way.push(UnderWay { number, pending, if_rejected });
         }
-        self.finish(event, under_way).await
+        self.finish(event, identity, under_way).await
     }
 
-    async fn finish(&self, event: &Recorded, steps: Vec<UnderWay<A::Command>>) -> Result {
+    async fn finish(
+        &self,
+        event: &Recorded,
+        identity: &str,
+        steps: Vec<UnderWay<A::Command>>,
+    ) -> Result {
         for UnderWay { number, pending, if_rejected } in steps {
             let mut outcome = async { pending?.await }.await;
             // An id that no aggregate can have is as final as a rejection.
             if let (Err(Error::Rejected(_) | Error::Invalid { .. }), Some((id, command))) =
                 (&outcome, if_rejected)
             {
-                let pending = self.submit(event, &format!("{number}c"), id, command).await;
+                let pending =
+                    self.submit(event, self.key(identity, number) + "c", id, command).await;
                 outcome = async { pending?.await }.await;
                 if let Err(Error::Rejected(rejection)) = &outcome {
                     tracing::warn!(reaction = self.reaction, cause = %event.event_id, "a compensation was rejected: {rejection}");
@@ -75,15 +87,18 @@ impl<A: Target> Courier<A> {
         Ok(())
     }
 
+    fn key(&self, identity: &str, step: usize) -> String {
+        format!("{identity}/{}/{step}", self.reaction)
+    }
+
     async fn submit(
         &self,
         event: &Recorded,
-        step: &str,
+        key: String,
         id: Text,
         command: A::Command,
     ) -> Result<Pending> {
         let gate = self.gate.as_ref().ok_or_else(|| Error::failed("there is nobody to send to"))?;
-        let key = format!("{}/{}/{step}", event.event_id, self.reaction);
         gate.submit(Request::new(id, command).key(key), Origin::Reaction(event.descent())).await
     }
 }

@@ -8,9 +8,10 @@ use super::React;
 use super::deliver::Courier;
 use crate::engine::core::Core;
 use crate::engine::directory::Directory;
+use crate::engine::source::{EventType, Sources};
 use crate::model::aggregate::Target;
 use crate::model::commands::Commands;
-use crate::model::error::{Error, Failure, Result};
+use crate::model::error::{Error, Failure, Result, guarded};
 use crate::model::event::{Envelope, Event};
 use crate::model::json;
 use crate::model::limits::{DECISION_BYTES, check_size};
@@ -23,6 +24,7 @@ type Act<E, A> = Box<
 
 pub struct Effect<E, A: Target> {
     core: Arc<Core>,
+    sources: Sources,
     act: Act<E, A>,
     courier: Courier<A>,
     calls: Semaphore,
@@ -32,23 +34,24 @@ impl<E: Event, A: Target> Effect<E, A> {
     pub fn new(name: &'static str, act: Act<E, A>, directory: &Directory) -> Result<Self> {
         let core = directory.core.clone();
         let calls = Semaphore::new(core.settings.effect_concurrency);
-        Ok(Self { core, act, courier: Courier::new(name, directory)?, calls })
+        let sources = directory.sources.of(EventType::of::<E>(), name)?;
+        Ok(Self { core, sources, act, courier: Courier::new(name, directory)?, calls })
     }
 
     /// The effect's answer as JSON: from the log or, the first time, from the world.
-    async fn answer(&self, event: &Recorded) -> Result<String> {
+    async fn answer(&self, event: Envelope<E>, identity: &str) -> Result<String> {
         let Self { core, courier: Courier { reaction, .. }, .. } = self;
-        let note = format!("answer/{reaction}/{}", event.offset);
+        let note = format!("answer/{reaction}/{identity}");
         if let Some(answer) = core.note(note.clone()).await? {
             return Ok(answer);
         }
         let _turn = self.calls.acquire().await;
-        if *core.stopping.borrow() {
+        if core.stopping.get() {
             return Err(Error::shutting_down());
         }
-        let key = format!("{}.{reaction}.{}", core.name, event.event_id);
+        let key = format!("{}.{reaction}.{identity}", core.name);
         let answer =
-            core.call(async { Ok(json::write(&(self.act)(event.open()?, key).await?.0)?) }).await?;
+            core.call(async { Ok(json::write(&(self.act)(event, key).await?.0)?) }).await?;
         check_size("the effect's answer", answer.len(), DECISION_BYTES)?;
         // The call is made, so a store that is away must not cause it to be made again.
         for failures in 1.. {
@@ -62,14 +65,20 @@ impl<E: Event, A: Target> Effect<E, A> {
 }
 
 impl<E: Event, A: Target> React for Effect<E, A> {
-    fn has_work(&self, _: &Recorded) -> bool {
-        true
+    fn has_work(&self, stored: &Recorded) -> bool {
+        !guarded(|| self.sources.open::<E>(stored)).flatten().is_ok_and(|events| events.is_empty())
     }
 
-    fn react<'a>(&'a self, event: &'a Recorded) -> BoxFuture<'a, Result> {
+    fn react<'a>(&'a self, stored: &'a Recorded) -> BoxFuture<'a, Result> {
         async {
-            let steps = json::read(self.answer(event).await?.as_bytes())?;
-            self.courier.deliver(event, steps).await
+            let mut identity = stored.identity();
+            for event in guarded(|| self.sources.open(stored)).flatten()? {
+                let steps = json::read(self.answer(event, &identity).await?.as_bytes())?;
+                self.courier.deliver(stored, &identity, steps).await?;
+                // For the next part of an event that was split.
+                identity.push('+');
+            }
+            Ok(())
         }
         .boxed()
     }

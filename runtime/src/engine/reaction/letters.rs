@@ -36,7 +36,7 @@ pub struct DeadLetter {
 
 /// The notes that a reaction keeps about single events.
 #[derive(Clone, Copy)]
-pub(super) enum Shelf {
+pub(in crate::engine) enum Shelf {
     /// A [`Letter`].
     Dead,
     /// The [`LaneKey`] of a dead letter, or of an event behind one.
@@ -54,7 +54,11 @@ pub(super) struct Letter {
 
 impl Shelf {
     pub fn key(self, reaction: &str, offset: u64) -> String {
-        format!("{}{reaction}.{offset:020}", self.prefix())
+        format!("{}{offset:020}", self.prefix_for(reaction))
+    }
+
+    pub fn prefix_for(self, reaction: &str) -> String {
+        format!("{}{reaction}.", self.prefix())
     }
 
     /// What one reaction has on this shelf, in order of offset.
@@ -63,7 +67,7 @@ impl Shelf {
         core: &Core,
         reaction: &str,
     ) -> Result<Vec<(u64, T)>> {
-        let notes = core.notes(format!("{}{reaction}.", self.prefix())).await?;
+        let notes = core.notes(self.prefix_for(reaction)).await?;
         Ok(notes
             .into_iter()
             .filter_map(|(offset, value)| Some((offset.parse().ok()?, value)))

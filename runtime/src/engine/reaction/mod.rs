@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 
 use super::actor::{Child, Mailbox};
 use super::core::Core;
-use super::source::Sources;
 use super::status::Gauge;
 use crate::model::error::Result;
 use crate::model::recorded::Recorded;
@@ -37,7 +36,6 @@ pub(super) trait React: Send + Sync {
 pub(super) struct Reaction {
     pub core: Arc<Core>,
     pub react: Box<dyn React>,
-    pub sources: Sources,
     pub gauge: Arc<Gauge>,
     pub mailbox: Mailbox<Order>,
 }

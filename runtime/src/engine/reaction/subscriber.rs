@@ -187,8 +187,7 @@ impl Subscriber {
 
     fn wants(&self, event: &Recorded) -> bool {
         let is_history = |since| event.origin.is_some() && event.time.as_microsecond() < since;
-        self.reaction.sources.matches(event)
-            && !self.saved.since.is_some_and(is_history)
+        !self.saved.since.is_some_and(is_history)
             && !self.discarded.contains(&event.offset)
             && self.reaction.react.has_work(event)
     }

@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use super::React;
 use super::deliver::Courier;
 use crate::engine::directory::Directory;
+use crate::engine::source::{EventType, Sources};
 use crate::model::aggregate::Target;
 use crate::model::commands::Commands;
 use crate::model::error::{Result, guarded};
@@ -14,17 +15,25 @@ use crate::model::recorded::Recorded;
 
 pub struct Workflow<E, A: Target, F> {
     answer: F,
+    sources: Sources,
     courier: Courier<A>,
     event: PhantomData<E>,
 }
 
 impl<E: Event, A: Target, F: Fn(&Envelope<E>) -> Commands<A>> Workflow<E, A, F> {
     pub fn new(name: &'static str, answer: F, directory: &Directory) -> Result<Self> {
-        Ok(Self { answer, courier: Courier::new(name, directory)?, event: PhantomData })
+        let sources = directory.sources.of(EventType::of::<E>(), name)?;
+        Ok(Self { answer, sources, courier: Courier::new(name, directory)?, event: PhantomData })
     }
 
-    fn commands(&self, event: &Recorded) -> Result<Commands<A>> {
-        guarded(|| event.open().map(|event| (self.answer)(&event))).flatten()
+    /// The answers to the parts of a split event run on as one, so each keeps its key.
+    fn commands(&self, stored: &Recorded) -> Result<Commands<A>> {
+        let mut all = Commands::none();
+        self.sources.read(stored, |event| {
+            all.0.extend(guarded(|| event.open().map(|event| (self.answer)(&event))).flatten()?.0);
+            Ok(())
+        })?;
+        Ok(all)
     }
 }
 
@@ -37,6 +46,7 @@ where
     }
 
     fn react<'a>(&'a self, event: &'a Recorded) -> BoxFuture<'a, Result> {
-        async { self.courier.deliver(event, self.commands(event)?.0).await }.boxed()
+        async { self.courier.deliver(event, &event.identity(), self.commands(event)?.0).await }
+            .boxed()
     }
 }

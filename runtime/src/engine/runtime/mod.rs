@@ -14,6 +14,7 @@ use tokio::task::JoinSet;
 use super::actor::{Mailbox, Supervisor};
 use super::aggregate::Pending;
 use super::core::Core;
+use super::describe::Description;
 use super::directory::{Directory, named};
 use super::feed::{Feed, LocalFeed};
 use super::process::TickNow;
@@ -39,7 +40,9 @@ pub struct Runtime(pub(super) Arc<Running>);
 
 pub(super) struct Running {
     pub core: Arc<Core>,
+    pub description: Description,
     pub directory: Directory,
+    pub feed: Arc<LocalFeed>,
     pub gauges: Vec<Arc<Gauge>>,
     pub reactions: BTreeMap<&'static str, Arc<Reaction>>,
     pub upstreams: BTreeMap<&'static str, Arc<Upstream>>,
@@ -61,6 +64,11 @@ impl Runtime {
     /// The context's name.
     pub fn name(&self) -> &'static str {
         self.0.core.name
+    }
+
+    /// What the context is made of.
+    pub fn description(&self) -> &Description {
+        &self.0.description
     }
 
     /// The time on the context's clock.
@@ -89,7 +97,7 @@ impl Runtime {
     /// Stops the subscribers, answers every admitted command, refuses the rest, and closes the store.
     pub async fn shutdown(&self) -> Result {
         let Running { core, subscribers, writers, .. } = &*self.0;
-        core.stopping.send_replace(true);
+        core.stopping.set(true);
         subscribers.stop().await;
         core.admission.close();
         let _the_rest_hear_outcome_unknown =
@@ -104,20 +112,20 @@ impl Runtime {
         writers.kill().await;
         subscribers.kill().await;
         let _nothing_to_save = core.store(|log| log.close(false)).await;
-        core.stopping.send_replace(true);
+        core.stopping.set(true);
         core.admission.close();
     }
 
     /// Waits until the store can no longer work, as after a failed sync, and tells why. The
     /// context then refuses commands until it is started again.
     pub async fn halted(&self) -> Error {
-        let mut halted = self.0.core.log.halted();
-        let cause = halted.wait_for(Option::is_some).await.ok().and_then(|cause| cause.clone());
-        cause.unwrap_or_else(Error::shutting_down)
+        let halted = self.0.core.log.halted();
+        halted.until(Option::is_some).await;
+        halted.get().unwrap_or_else(Error::shutting_down)
     }
 
     pub(crate) fn feed(&self) -> Arc<dyn Feed> {
-        Arc::new(LocalFeed { core: self.0.core.clone(), views: self.0.directory.views.clone() })
+        self.0.feed.clone()
     }
 
     pub(crate) fn connect_feed(&self, context: &str, feed: Arc<dyn Feed>) -> Result {
@@ -147,7 +155,7 @@ impl Host for Runtime {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.core.stopping.send_replace(true);
+        self.core.stopping.set(true);
         self.core.admission.close();
         let _nothing_to_save = self.core.log.close(false);
     }

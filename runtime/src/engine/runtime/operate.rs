@@ -1,6 +1,6 @@
 //! What an operator asks of a running context.
 
-use futures_util::{Stream, stream};
+use futures_util::{FutureExt, Stream, stream};
 
 use super::Runtime;
 use crate::engine::directory::named;
@@ -22,18 +22,18 @@ impl Runtime {
             head: head.position,
             test_clock: core.clock.test_time(),
             subscribers: gauges.iter().map(|gauge| gauge.describe(core, head)).collect(),
-            dead_letters: gauges.iter().map(|gauge| gauge.reading.borrow().dead_letters).sum(),
+            dead_letters: gauges.iter().map(|gauge| gauge.reading.read(|it| it.dead_letters)).sum(),
         }
     }
 
     /// Succeeds unless the context is shutting down, its store has halted, or a subscriber has
     /// stopped.
     pub fn readiness(&self) -> Result {
-        if *self.0.core.stopping.borrow() {
+        if self.0.core.stopping.get() {
             return Err(Error::shutting_down());
         }
-        self.0.core.log.halted().borrow().clone().map_or(Ok(()), Err)?;
-        self.0.gauges.iter().try_for_each(|gauge| match gauge.reading.borrow().stopped() {
+        self.0.core.log.halted().get().map_or(Ok(()), Err)?;
+        self.0.gauges.iter().try_for_each(|gauge| match gauge.reading.get().stopped() {
             Some(cause) => {
                 Err(Error::Unavailable(format!("{} has stopped: {cause}", gauge.title())))
             }
@@ -74,10 +74,21 @@ impl Runtime {
 
     /// The bytes of a backup of all that is committed now. The context goes on serving.
     pub fn backup(&self) -> impl Stream<Item = Result<Vec<u8>>> + Send + Unpin + use<> {
-        let (core, threads) = (&self.0.core, self.0.core.threads);
-        Box::pin(stream::unfold(Chunks::new(core.name, core.log.dump()), move |mut chunks| {
-            threads.run(move || chunks.next().map(|chunk| (chunk, chunks)))
-        }))
+        let running = self.0.clone();
+        let chunks = async move {
+            let (core, witness) = (&running.core, running.witness().await);
+            let (records, threads) = (core.log.dump().chain([witness]), core.threads);
+            stream::unfold(Chunks::new(core.name, Box::new(records)), move |mut chunks| {
+                threads.run(move || chunks.next().map(|chunk| (chunk, chunks)))
+            })
+        };
+        Box::pin(chunks.flatten_stream())
+    }
+
+    /// Begins to build `view` again from the log. Its readers get the present rows until the new
+    /// ones have caught up; [`status`](Self::status) shows how far they are.
+    pub async fn rebuild(&self, view: &str) -> Result {
+        self.0.directory.view(view)?.mailbox.ask(|answer| answer).await
     }
 
     async fn order(&self, id: &str, verdict: Verdict) -> Result {

@@ -35,7 +35,7 @@ impl Runtime {
     /// processes that are due until none of them causes an event.
     pub async fn advance_clock(&self, instant: Timestamp) -> Result {
         let (core, mut processes) = (&self.0.core, self.0.processes.lock().await);
-        core.clock.advance(instant, |note| core.committer.write(note)).await?;
+        core.move_clock(instant).await?;
         self.settle().await?;
         let now = core.clock.now();
         let mut due: Vec<_> = processes.iter_mut().collect();
@@ -59,22 +59,26 @@ impl Runtime {
         )))
     }
 
+    /// Moves the test clock, and runs nothing.
+    #[cfg(feature = "simulator")]
+    pub(crate) async fn move_clock(&self, instant: Timestamp) -> Result {
+        self.0.core.move_clock(instant).await
+    }
+
     async fn wait_for(&self, gauge: &Gauge) -> Result {
-        let (core, mut readings) = (&self.0.core, gauge.reading.subscribe());
-        let head = core.head();
+        let (core, head) = (&self.0.core, self.0.core.head());
         loop {
-            let reading = readings.borrow_and_update().clone();
-            if reading.lag(head) == 0 {
+            let reading = gauge.reading.get();
+            if reading.lag(head) == 0 && reading.rebuilt.is_none() {
                 return Ok(());
             } else if let Some(cause) = reading.stopped() {
                 return Err(Error::failed(format!("{} has stopped: {cause}", gauge.title())));
             }
-            let moved = readings
-                .wait_for(|next| next.lag(head) != reading.lag(head) || next.stopped().is_some());
-            if tokio::time::timeout(core.settings.stalled_after, async { moved.await.is_ok() })
-                .await
-                .is_err()
-            {
+            let moved = gauge.reading.until(|next| {
+                (next.lag(head), next.rebuilt) != (reading.lag(head), reading.rebuilt)
+                    || next.stopped().is_some()
+            });
+            if tokio::time::timeout(core.settings.stalled_after, moved).await.is_err() {
                 let cause =
                     gauge.describe(core, head).error.unwrap_or("it makes no progress".into());
                 return Err(Error::Unavailable(format!("{} has stalled: {cause}", gauge.title())));

@@ -101,6 +101,11 @@ impl Client {
         self.post(&["upstreams", upstream, "rejoin"]).await
     }
 
+    /// As [`Runtime::rebuild`].
+    pub async fn rebuild(&self, view: &str) -> Result {
+        self.post(&["rebuilds", view]).await
+    }
+
     /// As [`Runtime::backup`]. It gives `each` the bytes as they arrive.
     pub async fn backup(&self, mut each: impl FnMut(&[u8]) -> Result) -> Result {
         let mut response = self.send(self.request(Method::GET, &["backup"])).await?;
@@ -110,7 +115,7 @@ impl Client {
         Ok(())
     }
 
-    fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+    pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = self.url.clone();
         url.path_segments_mut().expect("an http URL has a path").pop_if_empty().extend(path);
         self.token.iter().fold(self.http.request(method, url), RequestBuilder::bearer_auth)
@@ -120,7 +125,7 @@ impl Client {
         self.bytes(self.request(Method::POST, path)).await.map(drop)
     }
 
-    async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+    pub(crate) async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         serde_json::from_slice(&self.bytes(request).await?)
             .map_err(|error| self.not_a_context(error))
     }

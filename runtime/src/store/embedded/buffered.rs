@@ -83,11 +83,15 @@ impl<B: Buffer> Buffered<B> {
         Ok(())
     }
 
+    /// Writes the buffer out, and waits for that.
+    pub fn save(&self) -> Result {
+        self.flush().and_then(|()| self.finish(&mut self.flusher.lock()))
+    }
+
     pub fn close(&self, tidy: bool) -> Result {
-        let flushed = if tidy { self.flush() } else { Ok(()) };
-        let finished = self.finish(&mut self.flusher.lock());
+        let finished = if tidy { self.save() } else { self.finish(&mut self.flusher.lock()) };
         self.layers.write().disk = None;
-        if tidy { flushed.and(finished) } else { Ok(()) }
+        if tidy { finished } else { Ok(()) }
     }
 
     /// Waits for the flush under way, and tries once more if it failed.

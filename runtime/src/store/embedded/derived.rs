@@ -8,11 +8,11 @@ use std::sync::Arc;
 use fjall::config::{CompressionPolicy, PinningPolicy};
 use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions};
 use parking_lot::Mutex;
-use tokio::sync::watch;
 
 use super::buffered::{Buffer, Buffered};
 use super::table::DiskTable;
 use crate::model::error::{Error, Result};
+use crate::store::watched::Watched;
 
 const CACHE_BYTES: u64 = 48 << 20;
 const TABLE_PREFIX: &str = "table.";
@@ -25,7 +25,7 @@ pub(super) struct Derived {
 }
 
 impl Derived {
-    pub fn open(path: &Path, halted: watch::Sender<Option<Error>>) -> Result<Self> {
+    pub fn open(path: &Path, halted: Watched<Option<Error>>) -> Result<Self> {
         let health = Health { verdict: path.join("damaged"), halted };
         if let Ok(cause) = std::fs::read_to_string(&health.verdict) {
             return Err(Error::Damaged(cause));
@@ -52,15 +52,20 @@ impl Derived {
         Ok(tables[name].clone())
     }
 
+    pub fn table_names(&self) -> Result<Vec<String>> {
+        let keyspaces = self.database()?.list_keyspace_names();
+        Ok(keyspaces
+            .iter()
+            .filter_map(|name| name.strip_prefix(TABLE_PREFIX))
+            .map(Into::into)
+            .collect())
+    }
+
     pub fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
-        let database = self.database()?;
-        for keyspace in database.list_keyspace_names() {
-            let table = keyspace.strip_prefix(TABLE_PREFIX);
-            if let Some(table) = table.filter(|table| !keep(table)) {
-                self.tables.lock().remove(table).map(|open| open.close(false)).transpose()?;
-                let deleted = database.delete_keyspace(self.keyspace(&keyspace)?);
-                deleted.map_err(|error| self.health.judge(error))?;
-            }
+        for name in self.table_names()?.into_iter().filter(|name| !keep(name)) {
+            self.tables.lock().remove(&name).map(|open| open.close(false)).transpose()?;
+            let keyspace = self.keyspace(&format!("{TABLE_PREFIX}{name}"))?;
+            self.database()?.delete_keyspace(keyspace).map_err(|error| self.health.judge(error))?;
         }
         Ok(())
     }
@@ -91,7 +96,7 @@ impl Derived {
 #[derive(Clone)]
 pub(super) struct Health {
     verdict: PathBuf,
-    halted: watch::Sender<Option<Error>>,
+    halted: Watched<Option<Error>>,
 }
 
 impl Health {
@@ -113,7 +118,7 @@ impl Health {
             "an index, a snapshot or a view is damaged ({cause}); the log is not, and the next \
              start builds them again from it"
         ));
-        self.halted.send_replace(Some(error.clone()));
+        self.halted.set(Some(error.clone()));
         error
     }
 }

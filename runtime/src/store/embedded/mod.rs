@@ -21,7 +21,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use parking_lot::Mutex;
-use tokio::sync::watch;
 
 use super::frame::{Frame, Location};
 use super::record::{Commit, Head, Record, Stream, events_in};
@@ -29,6 +28,7 @@ use super::{After, DerivedTable, Dump, Events, Gathered, Log};
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::recorded::Recorded;
+use crate::store::watched::Watched;
 use derived::Derived;
 use file::{Appender, LogFile};
 use folder::Folder;
@@ -42,8 +42,8 @@ pub(crate) struct Embedded {
     derived: Derived,
     /// `None` once closed, which also lets go of the folder's lock.
     writer: Mutex<Option<(Appender, Folder)>>,
-    head: watch::Sender<Head>,
-    halted: watch::Sender<Option<Error>>,
+    head: Watched<Head>,
+    halted: Watched<Option<Error>>,
     build: u64,
 }
 
@@ -51,10 +51,10 @@ impl Embedded {
     pub fn open(path: &Path, context: &str) -> Result<Self> {
         let folder = Folder::open_or_create(path, context)?;
         let file = LogFile::open(&folder, context)?;
-        let halted = watch::Sender::default();
+        let halted = Watched::default();
         let (derived, index) = recovery::open_derived(&folder, &file, &halted)?;
         let appender = recovery::recover(&folder, &file, &index)?;
-        let head = watch::Sender::new(index.progress().head);
+        let head = Watched::new(index.progress().head);
         let (writer, build) = (Mutex::new(Some((appender, folder))), folder::this_build());
         Ok(Self { file, index, derived, writer, head, halted, build })
     }
@@ -71,29 +71,29 @@ impl Embedded {
 }
 
 impl Log for Embedded {
-    fn head(&self) -> watch::Receiver<Head> {
-        self.head.subscribe()
+    fn head(&self) -> Watched<Head> {
+        self.head.clone()
     }
 
-    fn halted(&self) -> watch::Receiver<Option<Error>> {
-        self.halted.subscribe()
+    fn halted(&self) -> Watched<Option<Error>> {
+        self.halted.clone()
     }
 
     fn append(&self, group: &mut [Vec<Record>]) -> Result {
         let mut writer = self.writer.lock();
         let (appender, _) = writer.as_mut().ok_or_else(Error::shutting_down)?;
-        if let Some(cause) = &*self.halted.borrow() {
+        if let Some(cause) = self.halted.get() {
             return Err(Error::Unavailable(format!("the store has halted: {cause}")));
         }
         self.index.flush_if_due()?;
         let written = appender.append(group.iter_mut().flatten(), self.index.progress());
         let (locations, progress) = written.inspect_err(|error| {
             if let Error::OutcomeUnknown(cause) = error {
-                self.halted.send_replace(Some(Error::Unavailable(cause.clone())));
+                self.halted.set(Some(Error::Unavailable(cause.clone())));
             }
         })?;
         self.index.add(locations.into_iter().zip(group.iter().flatten()), progress);
-        self.head.send_if_modified(|head| std::mem::replace(head, progress.head) != progress.head);
+        self.head.set(progress.head);
         Ok(())
     }
 
@@ -151,6 +151,10 @@ impl Log for Embedded {
         Ok(self.derived.table(name)?)
     }
 
+    fn tables(&self) -> Result<Vec<String>> {
+        self.derived.table_names()
+    }
+
     fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
         self.derived.keep_tables(keep)
     }
@@ -161,7 +165,7 @@ impl Log for Embedded {
 
     fn close(&self, tidy: bool) -> Result {
         let Some((appender, _locked)) = self.writer.lock().take() else { return Ok(()) };
-        let tidy = tidy && self.halted.borrow().is_none();
+        let tidy = tidy && self.halted.read(Option::is_none);
         let trimmed = if tidy { appender.trim() } else { Ok(()) };
         [trimmed, self.index.close(tidy), self.derived.close(tidy)].into_iter().collect()
     }

@@ -4,8 +4,6 @@ use std::io::Read;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use tokio::sync::watch;
-
 use super::derived::Derived;
 use super::file::{Appender, LogFile};
 use super::folder::{Folder, cannot};
@@ -15,6 +13,7 @@ use crate::model::error::{Error, Result, guarded};
 use crate::store::Dump;
 use crate::store::frame::{CLOSES, HEADER_BYTES, Header, Location, OPENS};
 use crate::store::record::{Head, Record};
+use crate::store::watched::Watched;
 
 /// How far past the last whole group to look for another.
 const TAIL_BYTES: u64 = 256 << 20;
@@ -23,7 +22,7 @@ const TAIL_BYTES: u64 = 256 << 20;
 pub(super) fn open_derived(
     folder: &Folder,
     log: &LogFile,
-    halted: &watch::Sender<Option<Error>>,
+    halted: &Watched<Option<Error>>,
 ) -> Result<(Derived, Index)> {
     let open = || {
         let derived = Derived::open(&folder.derived(), halted.clone())?;
@@ -43,7 +42,7 @@ pub(super) fn open_derived(
     guarded(open).flatten().or_else(|cause| {
         tracing::warn!("building indexes, snapshots and views again from the log: {cause}");
         folder.discard_derived()?;
-        halted.send_replace(None);
+        halted.set(None);
         open()
     })
 }

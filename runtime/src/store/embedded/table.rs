@@ -87,6 +87,10 @@ impl DerivedTable for DiskTable {
         changes.into_iter().for_each(|(key, value)| layers.active.put(key, value));
         Ok(())
     }
+
+    fn save(&self) -> Result {
+        self.buffered.save()
+    }
 }
 
 type Entries<'a> = Box<dyn Iterator<Item = fjall::Result<(Slice, Option<Slice>)>> + 'a>;

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use tokio::sync::watch;
 
 use super::record::{Commit, Head, Record, Stream};
 use super::{After, DerivedTable, Dump, Events, Gathered, Log, check_context};
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::recorded::Recorded;
+use crate::store::watched::Watched;
 pub(crate) use table::MemoryTable;
 
 /// How a write to a store in memory goes wrong. See [`Store::fail_next`](crate::Store::fail_next).
@@ -31,8 +31,8 @@ pub enum Fault {
 pub(crate) struct Memory {
     dice: Mutex<fastrand::Rng>,
     data: Mutex<Data>,
-    head: watch::Sender<Head>,
-    halted: watch::Sender<Option<Error>>,
+    head: Watched<Head>,
+    halted: Watched<Option<Error>>,
 }
 
 #[derive(Default)]
@@ -73,6 +73,11 @@ impl Memory {
     pub fn fail_next(&self, fault: Fault) {
         self.data.lock().faults.push_back(fault);
     }
+
+    #[cfg(feature = "simulator")]
+    pub fn mend(&self) {
+        self.data.lock().faults.clear();
+    }
 }
 
 impl Data {
@@ -104,12 +109,12 @@ struct Opened {
 }
 
 impl Log for Opened {
-    fn head(&self) -> watch::Receiver<Head> {
-        self.memory.head.subscribe()
+    fn head(&self) -> Watched<Head> {
+        self.memory.head.clone()
     }
 
-    fn halted(&self) -> watch::Receiver<Option<Error>> {
-        self.memory.halted.subscribe()
+    fn halted(&self) -> Watched<Option<Error>> {
+        self.memory.halted.clone()
     }
 
     fn append(&self, group: &mut [Vec<Record>]) -> Result {
@@ -119,12 +124,12 @@ impl Log for Opened {
         }
         let fault = data.faults.pop_front();
         if matches!(fault, None | Some(Fault::Unconfirmed)) {
-            let mut head = *self.memory.head.borrow();
+            let mut head = self.memory.head.get();
             for record in group.iter_mut().flatten() {
                 head.place(record);
                 data.add(record);
             }
-            self.memory.head.send_if_modified(|old| std::mem::replace(old, head) != head);
+            self.memory.head.set(head);
         }
         match fault {
             None => Ok(()),
@@ -184,6 +189,10 @@ impl Log for Opened {
 
     fn table(&self, name: &str) -> Result<Arc<dyn DerivedTable>> {
         Ok(self.memory.data.lock().tables.entry(name.into()).or_default().clone())
+    }
+
+    fn tables(&self) -> Result<Vec<String>> {
+        Ok(self.memory.data.lock().tables.keys().cloned().collect())
     }
 
     fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {

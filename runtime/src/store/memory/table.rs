@@ -41,4 +41,8 @@ impl DerivedTable for MemoryTable {
         self.apply(changes);
         Ok(())
     }
+
+    fn save(&self) -> Result {
+        Ok(())
+    }
 }

@@ -1,32 +1,39 @@
-//! Keeps one view. Its rows and its checkpoint are written together.
+//! Folds the log into a view. Its rows and its checkpoint are written together.
 
 use std::any::{Any, TypeId};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::actor::{Bell, Child, Mailbox, Worker};
-use super::core::Core;
-use super::source::{EventType, Sources};
-use super::status::Gauge;
+use crate::engine::source::{EventType, Sources};
+use crate::engine::witness::{MOST_BYTES, Witness};
 use crate::model::error::{Result, guarded};
 use crate::model::event::{Envelope, Event};
+use crate::model::json;
 use crate::model::recorded::Recorded;
 use crate::model::rows::Rows;
-use crate::model::scan::{Changes, Table};
+use crate::model::scan::{Changes, Table, row_place};
+use crate::model::shape::Shape;
 use crate::model::view::{View, index_names};
+use crate::store::memory::MemoryTable;
 use crate::store::record::Head;
 use crate::store::{After, DerivedTable, Log, codec};
 
-const CHECKPOINT: &[u8] = b"c";
+/// It sorts just after the rows, so that one scan reads both as of one moment.
+const CHECKPOINT: &[u8] = PAST_ROWS;
+pub const PAST_ROWS: &[u8] = b"s";
 /// A view that is catching up writes its rows after so many events, or bytes of them.
 const EVENTS_A_WRITE: usize = 1 << 17;
 const BYTES_A_WRITE: usize = 32 << 20;
 
 /// A view and the functions that keep it.
 #[derive(Clone)]
-pub(super) struct ViewPlan {
+pub struct ViewPlan {
     pub name: &'static str,
     pub row: TypeId,
-    pub table: String,
+    pub shape: Shape,
+    version: u32,
+    /// A hash of all that can be known to change the rows. Wiring sets it.
+    pub recipe: String,
     pub indexes: Vec<&'static str>,
     new_rows: fn(Arc<dyn Table>) -> Box<dyn AnyRows>,
     steps: Vec<Step>,
@@ -58,14 +65,13 @@ impl<V: View> AnyRows for Rows<V> {
 
 impl ViewPlan {
     pub fn new<V: View>() -> Self {
-        let indexes = index_names::<V>();
-        // A view whose indexes change is built again, as it is for a new version.
-        let shape = xxhash_rust::xxh3::xxh3_64(indexes.join(",").as_bytes()) as u32;
         Self {
             name: V::NAME,
             row: TypeId::of::<V>(),
-            table: format!("view.{}.{}.{shape:08x}", V::NAME, V::VERSION),
-            indexes,
+            shape: Shape::of::<V>(),
+            version: V::VERSION,
+            recipe: String::new(),
+            indexes: index_names::<V>(),
             new_rows: |table| Box::new(Rows::<V>::new(table)),
             steps: Vec::new(),
         }
@@ -86,16 +92,43 @@ impl ViewPlan {
         for step in &mut self.steps {
             step.sources = sources.of(step.event, &format!("the view `{}`", self.name))?;
         }
+        let sources = self.sources().0.into_iter().map(|source| {
+            let upcast = Vec::from_iter(source.upcasters.iter().map(|one| (one.kind, one.version)));
+            (source.name(), source.is_contract.then_some(source.types), upcast)
+        });
+        let recipe =
+            json::write(&(self.version, &self.shape, &self.indexes, Vec::from_iter(sources)))?;
+        self.recipe = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(recipe.as_bytes()));
         Ok(())
+    }
+
+    pub fn sources(&self) -> Sources {
+        Sources(self.steps.iter().flat_map(|step| step.sources.0.clone()).collect())
+    }
+
+    /// The rows that some events make of an empty view.
+    pub fn fold(&self, events: impl Iterator<Item = Result<Recorded>>) -> Result<MemoryTable> {
+        let (mut rows, table) =
+            ((self.new_rows)(Arc::new(MemoryTable::default())), MemoryTable::default());
+        events.into_iter().try_for_each(|event| self.apply(&event?, &mut *rows))?;
+        table.apply(rows.take_changes()?);
+        Ok(table)
+    }
+
+    fn apply(&self, stored: &Recorded, rows: &mut dyn AnyRows) -> Result {
+        let applied = self.steps.iter().try_for_each(|step| {
+            step.sources.read(stored, |event| guarded(|| (step.apply)(event, rows)).flatten())
+        });
+        applied.map_err(|error| if error.is_transient() { error } else { stored.blame(&error) })
     }
 }
 
-pub(super) fn checkpoint(table: &dyn DerivedTable) -> Result<Head> {
+pub fn checkpoint(table: &dyn DerivedTable) -> Result<Head> {
     Ok(table.get(CHECKPOINT)?.as_deref().map(codec::decode).transpose()?.unwrap_or_default())
 }
 
 /// Folds the log into a table. Its calls block.
-pub(super) struct Projector {
+pub struct Projector {
     plan: Arc<ViewPlan>,
     table: Arc<dyn DerivedTable>,
     rows: Box<dyn AnyRows>,
@@ -127,11 +160,18 @@ impl Projector {
         }
     }
 
+    pub fn advance_to(&mut self, log: &dyn Log, until: u64) -> Result {
+        while self.done.offset < until {
+            self.advance(log, until)?;
+        }
+        Ok(())
+    }
+
     fn write(&mut self, log: &dyn Log, events: usize) -> Result {
         let (mut done, mut bytes) = (self.done, 0);
         for event in log.events(After::Offset(done.offset))?.take(events) {
             let event = event?;
-            self.apply(&event)?;
+            self.plan.apply(&event, &mut *self.rows)?;
             bytes += event.payload.json().len();
             done.offset = event.offset;
             if event.origin.is_none() {
@@ -147,69 +187,18 @@ impl Projector {
         self.done = done;
         Ok(())
     }
-
-    fn apply(&mut self, event: &Recorded) -> Result {
-        for step in self.plan.steps.iter().filter(|step| step.sources.matches(event)) {
-            let applied = guarded(|| (step.apply)(event, &mut *self.rows)).flatten();
-            applied
-                .map_err(|error| if error.is_transient() { error } else { event.blame(&error) })?;
-        }
-        Ok(())
-    }
 }
 
-/// The actor, and the bell that tells it of commits.
-pub(super) fn child(
-    core: &Arc<Core>,
-    plan: ViewPlan,
-    table: &Arc<dyn DerivedTable>,
-    gauge: &Arc<Gauge>,
-) -> (Child, Bell) {
-    let mailbox = Mailbox::default();
-    let template = Projection {
-        core: core.clone(),
-        plan: Arc::new(plan),
-        table: table.clone(),
-        gauge: gauge.clone(),
-        bell: mailbox.bell.clone(),
-    };
-    let child = Child::new(gauge.title(), &mailbox, move || (template.clone(), None));
-    (gauge.watch_over(child), mailbox.bell)
-}
-
-#[derive(Clone)]
-struct Projection {
-    core: Arc<Core>,
-    plan: Arc<ViewPlan>,
-    table: Arc<dyn DerivedTable>,
-    gauge: Arc<Gauge>,
-    bell: Bell,
-}
-
-impl Worker for (Projection, Option<Projector>) {
-    type Message = ();
-
-    async fn handle(&mut self, _: Vec<()>) -> Result {
-        let Projection { core, plan, table, gauge, bell } = &self.0;
-        let mut projector = match self.1.take() {
-            Some(projector) => projector,
-            None => {
-                let (plan, table) = (plan.clone(), table.clone());
-                core.threads.run(|| Projector::open(plan, table)).await?
-            }
-        };
-        let (until, log) = (core.head().offset, core.log.clone());
-        if projector.done.offset < until {
-            gauge.has_work();
-            let brief = core.is_near_head(After::Offset(projector.done.offset));
-            let advance = move || projector.advance(&*log, until).map(|()| projector);
-            projector = core.threads.run_unless(brief, advance).await?;
-        }
-        gauge.report(core.head(), |reading| reading.done = Some(projector.done));
-        if projector.done.offset < until {
-            bell.ring();
-        }
-        self.1 = Some(projector);
-        Ok(())
-    }
+/// The last rows of a view, with the checkpoint that they belong to.
+pub fn witness(view: &str, table: &dyn DerivedTable) -> Result<Option<Witness>> {
+    let (mut entries, mut bytes) = (Vec::new(), 0);
+    table.scan(row_place("")..[CHECKPOINT, &[0]].concat(), true, &mut |key, value| {
+        bytes += key.len() + value.len();
+        entries.push((key.to_vec(), value.to_vec()));
+        if bytes > MOST_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    let mut entries = entries.into_iter();
+    let done = entries.next().map(|entry| codec::decode::<Head>(&entry.1)).transpose()?;
+    let (view, rows, is_all) = (view.into(), entries.collect(), bytes <= MOST_BYTES);
+    Ok(done.map(|done| Witness::Rows { view, offset: done.offset, rows, is_all }))
 }

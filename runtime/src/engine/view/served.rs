@@ -1,0 +1,127 @@
+//! Serves reads of one view.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use parking_lot::RwLock;
+use serde_json::value::RawValue;
+
+use super::generation::Layout;
+use super::projection::Rebuild;
+use super::{Generation, ViewPlan, checkpoint};
+use crate::engine::actor::Mailbox;
+use crate::engine::core::Core;
+use crate::engine::status::{Gauge, Reading, SubscriberKind};
+use crate::model::error::{Error, Result};
+use crate::model::limits::{VIEW_KEY_BYTES, check_text};
+use crate::model::reader::{Freshness, Reader, ViewPort};
+use crate::model::scan::{Page, Scan, row_place};
+use crate::model::view::View;
+use crate::store::Log;
+use crate::store::record::Head;
+
+pub struct ServedView {
+    pub(super) core: Arc<Core>,
+    pub plan: Arc<ViewPlan>,
+    pub gauge: Arc<Gauge>,
+    pub mailbox: Mailbox<Rebuild>,
+    /// A reader holds it for the length of a read, so that no table is dropped under one.
+    pub(super) tables: Arc<RwLock<Tables>>,
+    /// The log's head at start-up. A crash can set a view back, and no reader should see that.
+    floor: u64,
+}
+
+pub struct Tables {
+    pub served: Generation,
+    pub next: Option<Generation>,
+}
+
+impl ServedView {
+    pub fn open(core: Arc<Core>, plan: ViewPlan) -> Result<Self> {
+        let (served, next) = Generation::find(&*core.log, &plan)?;
+        let rebuilt = next.as_ref().map(|next| checkpoint(&*next.table)).transpose()?;
+        let done = if served.is_ours { Some(checkpoint(&*served.table)?) } else { rebuilt };
+        let gauge = Gauge::new(plan.name, SubscriberKind::Projection, done);
+        gauge.reading.update(|reading| reading.rebuilt = rebuilt.map(|head| head.offset));
+        let (tables, floor) = (Arc::new(RwLock::new(Tables { served, next })), core.head().offset);
+        Ok(Self { core, plan: Arc::new(plan), gauge, mailbox: Mailbox::default(), tables, floor })
+    }
+
+    pub fn tables<T>(&self, look: impl FnOnce(&Tables) -> T) -> T {
+        look(&self.tables.read())
+    }
+
+    pub fn table_names(&self) -> Vec<String> {
+        self.tables(|it| it.next.iter().chain([&it.served]).map(|one| one.name.clone()).collect())
+    }
+
+    /// While the rows served are in a shape that `V` would misread, its reader waits for the new.
+    pub fn reader<V: View>(self: &Arc<Self>) -> Reader<V> {
+        let reader = Reader::new(self.clone());
+        match self.old_rows(|old| self.plan.shape.misreads(&old.row, "").is_none()) {
+            Some(false) => reader.latest(),
+            _ => reader,
+        }
+    }
+
+    /// Whether the rows served `fit`, if they are ones that this program does not keep.
+    fn old_rows(&self, fit: impl FnOnce(&Layout) -> bool) -> Option<bool> {
+        self.tables(|Tables { served, .. }| {
+            (!served.is_ours).then(|| served.layout.as_ref().is_some_and(fit))
+        })
+    }
+
+    async fn catch_up(&self, freshness: Freshness, index: Option<&String>) -> Result {
+        let has_index = |old: &Layout| index.is_none_or(|index| old.indexes.contains(index));
+        let wanted = match freshness {
+            Freshness::Any => Head { offset: self.floor, position: 0 },
+            Freshness::Position(position) => Head { offset: self.floor, position },
+            Freshness::Latest => self.core.head(),
+        };
+        let is_ready = |reading: &Reading| {
+            if let Some(fit) = self.old_rows(has_index) {
+                return fit && freshness == Freshness::Any;
+            }
+            let done = reading.done.unwrap_or_default();
+            // A stopped view is as fresh as it will get, and is served as it stands.
+            let as_it_stands = reading.stopped().is_some() && freshness != Freshness::Latest;
+            done.position >= wanted.position && (done.offset >= wanted.offset || as_it_stands)
+        };
+        let (reading, patience) = (&self.gauge.reading, self.core.settings.view_wait);
+        if reading.read(is_ready)
+            || tokio::time::timeout(patience, reading.until(is_ready)).await.is_ok()
+        {
+            return Ok(());
+        }
+        let (reading, head) = (reading.get(), self.core.head().position);
+        let why =
+            reading.stopped().map_or("try again".into(), |cause| format!("it stopped {cause}"));
+        Err(Error::ViewBehind(format!(
+            "the log is committed up to position {head}, but the view `{}` is behind, at {}; {why}",
+            self.gauge.name,
+            reading.done.unwrap_or_default().position,
+        )))
+    }
+}
+
+impl ViewPort for ServedView {
+    fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
+        async move {
+            check_text("key", key, VIEW_KEY_BYTES)?;
+            self.catch_up(wait, None).await?;
+            self.tables(|tables| tables.served.table.get(&row_place(key)))
+        }
+        .boxed()
+    }
+
+    fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
+        async move {
+            self.catch_up(wait, scan.index.as_ref()).await?;
+            let (tables, plan) = (self.tables.clone(), self.plan.clone());
+            let run = move |_: &dyn Log| scan.run(&*tables.read().served.table, &plan.indexes);
+            self.core.store_in_turn(run).await
+        }
+        .boxed()
+    }
+}
