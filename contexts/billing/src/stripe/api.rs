@@ -56,6 +56,8 @@ impl Api {
             .max_redirects(0)
             .http_status_as_error(false)
             .timeout_global(Some(TIMEOUT));
+        // At the trace level ureq logs the bytes that it sends, and so the key.
+        log::set_max_level(log::max_level().min(log::LevelFilter::Debug));
         let authorization = format!("Bearer {secret_key}");
         Ok(Self { agent: config.build().new_agent(), url, authorization })
     }
