@@ -88,12 +88,15 @@ fn count(
 }
 
 fn not_open(it: &Deciding) -> Rejection {
-    let missing = match (&it.schedule, it.tracked) {
-        (None, false) => "is unknown; add it to the catalog, and apply that to both contexts",
-        (None, true) => "has no terms yet; apply the catalog to consumption",
-        (Some(_), _) => "has not come from billing yet; apply the catalog there, and connect it",
+    let (code, missing) = match (&it.schedule, it.tracked) {
+        (None, false) => ("unknown-customer", "is unknown; add it to the catalog, and apply that"),
+        (None, true) => ("unknown-customer", "has no terms; apply the catalog to consumption"),
+        (Some(_), _) => (
+            "awaiting-billing",
+            "has not come from billing; apply the catalog there, and check `--upstream billing`",
+        ),
     };
-    Rejection::new("unknown-customer", format!("the customer {} {missing}", quoted(it.id())))
+    Rejection::new(code, format!("the customer {} {missing}", quoted(it.id())))
 }
 
 fn claims_values(schedule: &Schedule) -> bool {

@@ -4,10 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bailiwick::{Error, Result, limits};
-use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header};
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use ureq::http::{Response, StatusCode, header};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body, RequestBuilder};
+use url::Url;
 
 use super::{Fabric, UsagePage};
 
@@ -16,7 +19,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
 #[derive(Clone)]
 pub struct HttpFabric {
-    http: reqwest::Client,
+    agent: Agent,
     url: Url,
     token: Option<String>,
     /// What `Retry-After` last asked for.
@@ -26,44 +29,56 @@ pub struct HttpFabric {
 impl HttpFabric {
     /// The API under `url`. A `token` is sent as a bearer token.
     pub fn new(url: &str, token: Option<String>) -> Result<Self> {
-        let url = Url::parse(url).ok().filter(|url| {
-            matches!(url.scheme(), "http" | "https")
-                && url.username().is_empty()
-                && url.password().is_none()
-        });
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url =
-            url.ok_or(Error::invalid("fabric.url", "must look like http://127.0.0.1:7703"))?;
-        let http = reqwest::Client::builder().timeout(TIMEOUT).no_proxy();
-        let http =
-            http.redirect(reqwest::redirect::Policy::none()).build().map_err(Error::failed)?;
-        Ok(Self { http, url, token, quiet_until: Arc::new(watch::Sender::new(Instant::now())) })
+            url.ok_or(Error::invalid("fabric.url", "must look like https://example.com/api"))?;
+        if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(Error::invalid("fabric.token", "must be ASCII, with no spaces"));
+        }
+        let _unless_there_is_one = rustls::crypto::ring::default_provider().install_default();
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+        let config = Agent::config_builder().tls_config(tls).timeout_global(Some(TIMEOUT));
+        let agent = config.proxy(None).max_redirects(0).http_status_as_error(false).build().into();
+        Ok(Self { agent, url, token, quiet_until: Arc::new(watch::Sender::new(Instant::now())) })
     }
 
-    fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+    fn address(&self, path: &[&str]) -> String {
         let mut url = self.url.clone();
         url.path_segments_mut().expect("an http URL has a path").pop_if_empty().extend(path);
-        self.token.iter().fold(self.http.request(method, url), RequestBuilder::bearer_auth)
+        url.into()
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Response> {
+    /// Makes `request` with `send`, off the async threads, and gives the body of a success.
+    async fn call<Kind: Send + 'static>(
+        &self,
+        request: RequestBuilder<Kind>,
+        send: impl FnOnce(RequestBuilder<Kind>) -> Result<Response<Body>, ureq::Error> + Send + 'static,
+    ) -> Result<Vec<u8>> {
         if Instant::now() < *self.quiet_until.borrow() {
             return Err(Error::Unavailable("the fabric has asked for a pause".into()));
         }
-        let response = request.send().await.map_err(no_answer)?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
-        }
-        let pause = response.headers().get(header::RETRY_AFTER).and_then(|value| {
-            Some(Duration::from_secs(value.to_str().ok()?.parse().ok()?).min(LONGEST_PAUSE))
+        let request = self.token.iter().fold(request, |request, token| {
+            request.header(header::AUTHORIZATION, format!("Bearer {token}"))
         });
-        pause.inspect(|pause| _ = self.quiet_until.send_replace(Instant::now() + *pause));
-        let cause = format!("the fabric answered {status}");
-        Err(match status {
+        let exchange = tokio::task::spawn_blocking(|| {
+            let (head, mut body) = send(request)?.into_parts();
+            Ok((head, body.with_config().limit(limits::BODY_BYTES as u64).read_to_vec()?))
+        });
+        let (head, body) = exchange.await.map_err(Error::failed)?.map_err(no_answer)?;
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let seconds =
+            head.headers.get(header::RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        if let Some(pause) = seconds.map(Duration::from_secs) {
+            self.quiet_until.send_replace(Instant::now() + pause.min(LONGEST_PAUSE));
+        }
+        let cause = format!("the fabric answered {}", head.status);
+        Err(match head.status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT => {
                 Error::Unavailable(cause)
             }
-            _ if status.is_server_error() => Error::Unavailable(cause),
+            status if status.is_server_error() => Error::Unavailable(cause),
             _ => Error::Failed(cause),
         })
     }
@@ -71,31 +86,25 @@ impl HttpFabric {
 
 impl Fabric for HttpFabric {
     async fn set_access(&self, customer: &str, granted: bool, key: &str) -> Result {
-        let request =
-            self.request(Method::POST, &["keys", if granted { "grant" } else { "revoke" }]);
-        let request = request.header("idempotency-key", key).json(&json!({ "customer": customer }));
-        self.send(request).await.map(drop)
+        let address = self.address(&["keys", if granted { "grant" } else { "revoke" }]);
+        let request = self.agent.post(address).header("Idempotency-Key", key);
+        let body = json!({ "customer": customer }).to_string();
+        self.call(request.content_type("application/json"), |it| it.send(body)).await.map(drop)
     }
 
     async fn usage(&self, cursor: Option<&str>) -> Result<UsagePage> {
-        let request = self.request(Method::GET, &["usage"]).query(&[("after", cursor)]);
-        let (mut response, mut body) = (self.send(request).await?, Vec::new());
-        while let Some(chunk) = response.chunk().await.map_err(no_answer)? {
-            body.extend(chunk);
-            if body.len() > limits::BODY_BYTES {
-                let most = limits::BODY_BYTES;
-                return Err(Error::TooLarge(format!("the fabric's page is over {most} bytes")));
-            }
-        }
-        serde_json::from_slice(&body)
+        let after = cursor.map(|cursor| ("after", cursor));
+        let request = self.agent.get(self.address(&["usage"])).query_pairs(after);
+        serde_json::from_slice(&self.call(request, |it| it.call()).await?)
             .map_err(|error| Error::failed(format!("the fabric's page is malformed: {error}")))
     }
 }
 
-/// The URL is left out, because it may hold a secret.
-fn no_answer(error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
-    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-    Error::Unavailable(format!("no answer from the fabric: {cause}"))
+fn no_answer(error: ureq::Error) -> Error {
+    match error {
+        ureq::Error::BodyExceedsLimit(most) => {
+            Error::TooLarge(format!("the fabric's answer is over {most} bytes"))
+        }
+        other => Error::Unavailable(format!("no answer from the fabric: {other}")),
+    }
 }

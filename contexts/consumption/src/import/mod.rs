@@ -12,11 +12,14 @@ mod times;
 
 use std::fs::File;
 use std::io::{Read, Seek};
+use std::iter;
 use std::path::Path;
+use std::time::Duration;
 
 use bailiwick::{Failure, Host, Needs};
-use futures_util::future::join;
+use futures_util::{TryFutureExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tokio::time::{Instant, sleep};
 
 use crate::account::Counts;
 use crate::intake::{Delivery, Entry, Intake, Receipt};
@@ -26,7 +29,10 @@ use repeats::{Census, Repeats, give_id};
 use rows::Rows;
 
 /// The weight of the rows that are sent at once.
-const PIECE_BYTES: usize = 6 << 20;
+const PIECE_BYTES: usize = 4 << 20;
+const PIECES_UNDER_WAY: usize = 2;
+/// How long to wait for customers who are in the catalog, and on their way from billing.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Imports the CSV or JSON Lines file at `path`, with progress on a terminal. If any row cannot
 /// be billed, it stores nothing and names the rows.
@@ -50,7 +56,16 @@ pub async fn import_from(
     let intake = Intake::resolve(host)?;
     // What a writer adds from now on has not been checked, and is left for the next import.
     let length = file.seek(std::io::SeekFrom::End(0))?;
-    let repeats = check(read(&mut file, length, "checking", options)?, &intake).await?;
+    let deadline = Instant::now() + PATIENCE;
+    let repeats = loop {
+        match check(read(&mut file, length, "checking", options)?, &intake).await? {
+            (repeats, refusals) if refusals.is_empty() => break repeats,
+            (_, refusals) if refusals.await_billing() && Instant::now() < deadline => {
+                sleep(PATIENCE / 20).await
+            }
+            (_, refusals) => Err(format!("nothing was imported, because {refusals}"))?,
+        }
+    };
     store(read(&mut file, length, "importing", options)?, repeats, &intake).await
 }
 
@@ -67,15 +82,11 @@ fn read<'a>(
     rows::read(bar.with_finish(ProgressFinish::AndClear).wrap_read(file.take(length)), options)
 }
 
-async fn check(rows: Rows<'_>, intake: &Intake) -> Result<Repeats, Failure> {
+async fn check(rows: Rows<'_>, intake: &Intake) -> Result<(Repeats, Refusals), Failure> {
     let mut census = Census::new();
     let count_in = |line, entry: &Entry| census.add(line, entry).map(|()| 0);
     let (_, mut refusals) = send(rows, count_in, |piece| intake.check(piece)).await?;
-    let repeats = census.finish(|refusal| refusals.add(refusal))?;
-    match refusals.is_empty() {
-        true => Ok(repeats),
-        false => Err(format!("nothing was imported, because {refusals}").into()),
-    }
+    Ok((census.finish(|refusal| refusals.add(refusal))?, refusals))
 }
 
 async fn store(rows: Rows<'_>, mut repeats: Repeats, intake: &Intake) -> Result<Counts, Failure> {
@@ -89,7 +100,7 @@ async fn store(rows: Rows<'_>, mut repeats: Repeats, intake: &Intake) -> Result<
     }
 }
 
-/// Delivers the rows piece by piece, reading each while the one before is under way.
+/// Delivers the rows piece by piece, reading each while earlier ones are under way.
 async fn send<Delivered: Future<Output = bailiwick::Result<Receipt>>>(
     mut rows: Rows<'_>,
     mut which_repeat: impl FnMut(u64, &Entry) -> Result<u64, Failure>,
@@ -106,16 +117,15 @@ async fn send<Delivered: Future<Output = bailiwick::Result<Receipt>>>(
             }
             piece.add(line, entry);
         }
-        Ok(piece)
+        Ok(Some(piece).filter(|piece| piece.weight() > 0))
     };
     let (mut counts, mut refusals) = <(Counts, Refusals)>::default();
-    let mut piece = next_piece()?;
-    while piece.weight() > 0 {
-        let (receipt, next) = join(deliver(piece), async { next_piece() }).await;
-        let receipt = receipt?;
+    let pieces = iter::from_fn(|| next_piece().transpose());
+    let deliveries = stream::iter(pieces).map_ok(|piece| deliver(piece).err_into());
+    let mut receipts = deliveries.try_buffered(PIECES_UNDER_WAY);
+    while let Some(receipt) = receipts.try_next().await? {
         counts += receipt.counts;
         receipt.refused.into_iter().for_each(|refusal| refusals.add(refusal));
-        piece = next?;
     }
     Ok((counts, refusals))
 }

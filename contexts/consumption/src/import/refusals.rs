@@ -20,6 +20,10 @@ impl Refusals {
         self.first.truncate(SHOWN);
     }
 
+    pub fn await_billing(&self) -> bool {
+        self.first.iter().all(|refusal| refusal.cause.code == "awaiting-billing")
+    }
+
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }

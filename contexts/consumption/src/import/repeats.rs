@@ -45,9 +45,9 @@ impl Census {
             id => (id, &content[..8]),
         };
         // No text holds the byte 0xFF.
-        let identity = [customer.as_bytes(), usage.source.as_bytes(), id].join(&0xFF);
-        let key = [&xxh3_128(&identity).to_be_bytes()[..], &line.to_be_bytes()].concat();
-        Ok(self.0.insert(key, value)?)
+        let identity = xxh3_128(&[customer.as_bytes(), usage.source.as_bytes(), id].join(&0xFF));
+        let key = [(identity >> 64) as u64, identity as u64, line].map(u64::to_be_bytes);
+        Ok(self.0.insert(key.as_flattened(), value)?)
     }
 
     /// Passes each row that reuses an earlier row's id for other values to `refuse`.

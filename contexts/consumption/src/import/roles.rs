@@ -13,7 +13,7 @@ pub struct Roles<'a> {
     options: &'a Options,
     /// By [`Role`].
     headers: [Vec<Text>; 4],
-    spelling: Spelling<'a>,
+    pub spelling: Spelling<'a>,
 }
 
 impl<'a> Roles<'a> {
@@ -36,8 +36,7 @@ impl<'a> Roles<'a> {
 
     /// Checks that a table with these headers has every role that it needs.
     pub fn check(&self, headers: &[Text]) -> Result<(), Rejection> {
-        let named = headers.iter().filter(|header| !header.is_empty());
-        let mut row = Fields::new(named.map(|header| (header, "-")))?;
+        let mut row = Fields::new(headers.iter().map(|header| (header, "-")))?;
         for role in [Role::Time, Role::Customer, Role::Type, Role::Id] {
             if self.take(role, &mut row)?.is_none() && self.needs_column(role) {
                 return Err(self.missing(role));

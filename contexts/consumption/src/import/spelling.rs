@@ -17,6 +17,9 @@ pub struct Spelling<'a> {
     /// The fields that have had a decimal comma, and those that have had a value such as 1.234.
     with_commas: BTreeSet<Text>,
     with_doubtful_points: BTreeSet<Text>,
+    first_doubt: Option<Rejection>,
+    /// Whether a number such as 0.5 has shown that the point is the decimal mark.
+    point_is_proven: bool,
 }
 
 /// What is known of the row that the fields are from.
@@ -31,7 +34,13 @@ pub struct Origin {
 
 impl<'a> Spelling<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, with_commas: BTreeSet::new(), with_doubtful_points: BTreeSet::new() }
+        let (with_commas, with_doubtful_points, first_doubt, point_is_proven) = Default::default();
+        Self { options, with_commas, with_doubtful_points, first_doubt, point_is_proven }
+    }
+
+    /// The doubt about the first value such as 1.234, unless a value so far has settled it.
+    pub fn unproven_point(&self) -> Option<&Rejection> {
+        self.first_doubt.as_ref().filter(|_| !self.point_is_proven)
     }
 
     pub fn respell(&mut self, fields: &mut Fields, origin: Origin) -> Result<(), Rejection> {
@@ -60,10 +69,14 @@ impl<'a> Spelling<'a> {
         Ok(match (self.options.decimal_mark, read(text, '.', ','), read(text, ',', '.')) {
             (Some(DecimalMark::Point), point, _) => point,
             (Some(DecimalMark::Comma), _, comma) => comma,
-            (None, Some(point), Some(comma)) if point != comma && text.contains(',') => {
-                Err(ask_for_mark(field, &format!("is {text}, which could be {point} or {comma}")))?
-            }
             (None, Some(point), Some(comma)) if point != comma => {
+                let doubt = || {
+                    ask_for_mark(field, &format!("is {text}, which could be {point} or {comma}"))
+                };
+                if text.contains(',') {
+                    return Err(doubt());
+                }
+                self.first_doubt.get_or_insert_with(doubt);
                 self.with_doubtful_points.insert(field.into());
                 Some(point)
             }
@@ -71,7 +84,10 @@ impl<'a> Spelling<'a> {
                 self.with_commas.insert(field.into());
                 Some(comma)
             }
-            (None, point, _) => point,
+            (None, point, _) => {
+                self.point_is_proven |= point.is_some() && text.contains('.');
+                point
+            }
         })
     }
 }

@@ -21,6 +21,9 @@ pub struct Table<'a, R> {
     cells: Cells<R>,
     headers: Vec<Text>,
     roles: Roles<'a>,
+    separator: u8,
+    /// The first line with a value such as 1.234.
+    first_doubt: Option<u64>,
 }
 
 /// Reads rows of cells, and knows on which line each starts.
@@ -40,19 +43,26 @@ impl<'a, R: Read> Table<'a, R> {
             let headers = cells.find_header(&roles)?;
             Some((roles.check(&headers).is_ok(), headers.len(), separator))
         };
-        let missing = || format!("no header was found: {}", roles.missing(Role::Time).message);
+        let missing = || {
+            format!(
+                "this is neither JSON Lines (an object on each line) nor CSV with a header: {}",
+                roles.missing(Role::Time).message
+            )
+        };
         let (.., separator) =
             SEPARATORS.into_iter().filter_map(header_by).max().ok_or_else(missing)?;
         let mut cells = Cells::new(text, separator, line_end);
         let headers = cells.find_header(&roles).ok_or_else(missing)?;
         roles.check(&headers).map_err(|cause| format!("row {}: {}", cells.line, cause.message))?;
-        Ok(Self { cells, headers, roles })
+        Ok(Self { cells, headers, roles, separator, first_doubt: None })
     }
 
     /// Nothing for an empty row, or for the header again where two files were joined.
     fn entry(&mut self) -> Result<Option<Entry>, Rejection> {
-        let cells = self.cells.row.iter().map(|cell| str::from_utf8(cell).map(str::trim));
-        let cells: Vec<_> = cells.collect::<Result<_, _>>().map_err(|_| not_text())?;
+        let mut cells = Vec::with_capacity(self.cells.row.len());
+        for cell in &self.cells.row {
+            cells.push(str::from_utf8(cell).map_err(|_| not_text())?.trim());
+        }
         let (headers, filled) = (&self.headers, cells.iter().rposition(|cell| !cell.is_empty()));
         let named = headers.iter().rposition(|header| !header.is_empty()).unwrap_or_default();
         let is_header = cells.iter().zip(headers).all(|(cell, header)| header_name(cell) == header);
@@ -65,8 +75,18 @@ impl<'a, R: Read> Table<'a, R> {
             }
             Some(_) => {}
         }
-        let fields = Fields::new(headers.iter().zip(cells).filter(|(name, _)| !name.is_empty()))?;
-        self.roles.entry(fields, false).map(Some)
+        let entry = self.roles.entry(Fields::new(headers.iter().zip(cells))?, false);
+        if self.first_doubt.is_none() && self.roles.spelling.unproven_point().is_some() {
+            self.first_doubt = Some(self.cells.line);
+        }
+        entry.map(Some)
+    }
+
+    /// Spreadsheets use semicolons where the decimal mark is a comma, so there 1.234 is ambiguous
+    /// unless another number in the file shows what the point means.
+    fn doubt_left(&mut self) -> Option<Row> {
+        let line = self.first_doubt.take().filter(|_| self.separator == b';')?;
+        Some((line, Err(self.roles.spelling.unproven_point()?.clone())))
     }
 }
 
@@ -77,7 +97,7 @@ impl<R: Read> Iterator for Table<'_, R> {
         loop {
             match self.cells.advance() {
                 Ok(true) => {}
-                Ok(false) => return None,
+                Ok(false) => return self.doubt_left().map(Ok),
                 Err(failure) => return Some(Err(failure)),
             }
             if let Some(entry) = self.entry().transpose() {

@@ -13,13 +13,15 @@ use super::{Text, malformed, quoted};
 /// Objects nested deeper than this stay JSON text.
 const DEEPEST: usize = 8;
 
-/// Values as text, in order of name. An empty value is the same as none.
+/// Values as text, in order of name. One that is empty, or has no name, is left out.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Fields(Vec<(Text, Text)>);
 
 /// A name as it is compared: case and surrounding spaces do not count.
 pub fn field_name(name: &str) -> Text {
-    Text::from_str_to_lowercase(&plain(name))
+    let mut name = plain(name);
+    name.make_ascii_lowercase();
+    if name.is_ascii() { name } else { name.to_lowercase() }
 }
 
 /// Text without surrounding spaces, and with one spelling for each accented letter.
@@ -37,7 +39,7 @@ impl Fields {
     ) -> Result<Self, Rejection> {
         let tidy = |(name, value): (N, V)| (field_name(name.as_ref()), plain(value.as_ref()));
         let mut pairs: Vec<_> = pairs.into_iter().map(tidy).collect();
-        pairs.retain(|(_, value)| !value.is_empty());
+        pairs.retain(|(name, value)| !name.is_empty() && !value.is_empty());
         pairs.sort_unstable();
         match pairs.windows(2).find(|two| two[0].0 == two[1].0) {
             Some(two) => Err(malformed(format!("two fields are named {}", quoted(&two[0].0)))),

@@ -78,13 +78,13 @@ fn the_same_terms_change_nothing() {
 
 #[test]
 fn says_what_an_account_that_is_not_open_lacks() {
-    for (history, advice) in [
-        (vec![], "add it to the catalog"),
-        (vec![Tracked {}], "apply the catalog to consumption"),
-        (vec![terms_set()], "has not come from billing"),
+    for (history, code, advice) in [
+        (vec![], "unknown-customer", "add it to the catalog"),
+        (vec![Tracked {}], "unknown-customer", "apply the catalog to consumption"),
+        (vec![terms_set()], "awaiting-billing", "has not come from billing"),
     ] {
         let outcome = given(Account, history).when(Record(batch(&[("A", "1")])));
-        outcome.rejects("unknown-customer").explains(advice);
+        outcome.rejects(code).explains(advice);
     }
 }
 

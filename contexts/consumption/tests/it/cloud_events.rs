@@ -1,7 +1,5 @@
-use std::future::pending;
 use std::process::Command;
 
-use bailiwick::http::Server;
 use serde_json::{Value, json};
 
 use crate::fixture::{CATALOG, World, counts};
@@ -18,10 +16,7 @@ pub fn event(id: &str, subject: &str, units: i64) -> Value {
 
 async fn serve(catalog: &str) -> (World, String) {
     let world = World::new(catalog).await;
-    let routes = consumption::routes(&world.runtime).unwrap();
-    let server = Server::bind(([127, 0, 0, 1], 0).into(), None).unwrap().routes(routes);
-    let (url, runtime) = (server.url() + "/usage", world.runtime.clone());
-    tokio::spawn(async move { server.serve(&runtime, pending()).await });
+    let url = world.serve() + "/usage";
     (world, url)
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use bailiwick::http::Server;
 use bailiwick::{Context, Failure, Host, Needs, Runtime, Settings, Store, Timestamp, View};
 use clap::Parser;
 use consumption::Applied;
@@ -74,6 +75,15 @@ impl World {
             self.runtime.send::<Account>(id, AccountCommand::Track {}).await?;
         }
         consumption::apply(&self.runtime, &catalog).await
+    }
+
+    /// Serves it on loopback, and gives its URL.
+    pub fn serve(&self) -> String {
+        let routes = consumption::routes(&self.runtime).unwrap();
+        let server = Server::bind(([127, 0, 0, 1], 0).into(), None).unwrap().routes(routes);
+        let (url, runtime) = (server.url(), self.runtime.clone());
+        tokio::spawn(async move { server.serve(&runtime, std::future::pending()).await });
+        url
     }
 
     /// Delivers records for `c`.

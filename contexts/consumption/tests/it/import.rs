@@ -1,5 +1,8 @@
-use bailiwick::Host;
+use std::time::Duration;
+
+use bailiwick::{Host, Store};
 use consumption::views::recent::Recent;
+use contracts::catalog::Catalog;
 
 use crate::fixture::{CATALOG, World, counts};
 
@@ -166,6 +169,7 @@ async fn what_is_ambiguous_names_the_flag_that_settles_it() {
         ("02/01/2024;5", "--date-order", "dmy", "units=5"),
         ("2024-01-10;1,234", "--decimal-mark", "point", "units=1234"),
         ("2024-01-10;1,234", "--decimal-mark", "comma", "units=1.234"),
+        ("2024-01-10;1.234\n2024-01-10;7", "--decimal-mark", "comma", "units=1241"),
         ("2024-01-10;1.234\n2024-01-10;2,5", "--decimal-mark", "comma", "units=1236.5"),
     ] {
         let file = format!("time;units\n{rows}\n");
@@ -174,6 +178,28 @@ async fn what_is_ambiguous_names_the_flag_that_settles_it() {
         world.import(file, &format!("{AS_C} {flag} {value}")).await.unwrap();
         assert!(world.bills_by("2024-02-02").await[0].ends_with(bill), "{rows}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_point_is_the_decimal_mark_where_the_file_shows_it() {
+    for file in ["time,units\n2024-01-10,1.734\n", "time;units\n2024-01-10;1.234\n2024-01-10;0.5\n"]
+    {
+        let world = World::new(CATALOG).await;
+        world.import(file, AS_C).await.unwrap();
+        assert!(world.bills_by("2024-02-02").await[0].ends_with("units=1.734"), "{file}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn waits_a_moment_for_a_customer_who_is_on_the_way_from_billing() {
+    let world = World::start(consumption::context(), Store::memory()).await;
+    consumption::apply(&world.runtime, &Catalog::parse(CATALOG).unwrap()).await.unwrap();
+    says(&world.import(FILE, "").await.unwrap_err(), &["has not come from billing"]);
+    let arrives = async {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        world.apply(CATALOG).await.unwrap();
+    };
+    assert_eq!(tokio::join!(world.import(FILE, ""), arrives).0, Ok(counts(3, 0)));
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,6 +1,7 @@
 mod account;
 mod catalog_changes;
 mod cloud_events;
+mod command_line;
 mod fixture;
 mod import;
 mod metering;
