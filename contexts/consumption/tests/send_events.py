@@ -2,10 +2,14 @@
 
 import json
 import sys
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from urllib.request import ProxyHandler, Request, build_opener
 
-from cloudevents.core.bindings.http import HTTPMessage, to_binary_event, to_structured_event
+from cloudevents.core.bindings.http import (
+    HTTPMessage,
+    to_binary_event,
+    to_structured_event,
+)
 from cloudevents.core.v1.event import CloudEvent
 
 
@@ -16,7 +20,7 @@ def event(name: str, units: float) -> CloudEvent:
         "source": "https://example.com/app?region=eu",
         "type": "use",
         "subject": "c",
-        "time": datetime(2024, 1, 10, tzinfo=timezone.utc),
+        "time": datetime(2024, 1, 10, tzinfo=UTC),
         "datacontenttype": "application/json",
     }
     return CloudEvent(attributes, {"units": units})
@@ -33,4 +37,8 @@ events = [event('one "€" 100%', 1), event("two", 2.5), event("three", 0.25)]
 expect(to_binary_event(events[0]), new=1, known=0)
 expect(to_structured_event(events[1]), new=1, known=0)
 batch = b"[" + b",".join(to_structured_event(each).body for each in events) + b"]"
-expect(HTTPMessage({"content-type": "application/cloudevents-batch+json"}, batch), new=1, known=2)
+expect(
+    HTTPMessage({"content-type": "application/cloudevents-batch+json"}, batch),
+    new=1,
+    known=2,
+)

@@ -35,8 +35,10 @@ impl HttpFabric {
         if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(Error::invalid("fabric.token", "must be ASCII, with no spaces"));
         }
-        let _unless_there_is_one = rustls::crypto::ring::default_provider().install_default();
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+        #[allow(deprecated, reason = "the other provider, aws-lc, is a large C library to build")]
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+        let tls = tls.unversioned_rustls_crypto_provider(crypto).build();
         let config = Agent::config_builder().tls_config(tls).timeout_global(Some(TIMEOUT));
         let agent = config.proxy(None).max_redirects(0).http_status_as_error(false).build().into();
         Ok(Self { agent, url, token, quiet_until: Arc::new(watch::Sender::new(Instant::now())) })

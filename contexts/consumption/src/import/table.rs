@@ -8,6 +8,7 @@ use csv::{ByteRecord, ReaderBuilder, Terminator};
 use super::options::Role;
 use super::roles::Roles;
 use super::rows::{LONGEST_ROW, Row, not_text, too_long};
+use super::times;
 use crate::intake::Entry;
 use crate::usage::{Fields, Text, field_name, malformed};
 
@@ -16,6 +17,9 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 const MOST_TITLE_ROWS: usize = 100;
 /// A last row of our own. A quote that is never closed swallows it, along with the file's rows.
 const END: &[u8] = b"\0end of file\0";
+
+/// A row's line, and its cells.
+type Numbered = (u64, Vec<Text>);
 
 pub struct Table<'a, R> {
     cells: Cells<R>,
@@ -40,7 +44,7 @@ impl<'a, R: Read> Table<'a, R> {
         let line_end = if head.contains(&b'\n') { b'\n' } else { b'\r' };
         let header_by = |separator| {
             let mut cells = Cells::new(head, separator, line_end);
-            let headers = cells.find_header(&roles)?;
+            let (headers, _) = cells.find_header(&roles)?;
             Some((roles.check(&headers).is_ok(), headers.len(), separator))
         };
         let missing = || {
@@ -52,7 +56,21 @@ impl<'a, R: Read> Table<'a, R> {
         let (.., separator) =
             SEPARATORS.into_iter().filter_map(header_by).max().ok_or_else(missing)?;
         let mut cells = Cells::new(text, separator, line_end);
-        let headers = cells.find_header(&roles).ok_or_else(missing)?;
+        let (headers, above) = cells.find_header(&roles).ok_or_else(missing)?;
+        let time = headers.iter().position(|name| roles.is_time(name)).unwrap_or_default();
+        // Sorting a sheet can move its header down, and what is then above it is no title.
+        let is_usage = |row: &[Text]| {
+            let is_filled = |cell: &&Text| !cell.is_empty();
+            row.len() == headers.len()
+                && 2 * row.iter().filter(is_filled).count() > row.len()
+                && times::is_time(&row[time])
+        };
+        if let Some((line, _)) = above.iter().find(|(_, row)| is_usage(row)) {
+            Err(format!(
+                "row {line} looks like usage, but the header is below it, in row {}",
+                cells.line
+            ))?
+        }
         roles.check(&headers).map_err(|cause| format!("row {}: {}", cells.line, cause.message))?;
         Ok(Self { cells, headers, roles, separator, first_doubt: None })
     }
@@ -140,15 +158,16 @@ impl<R: Read> Cells<R> {
         }
     }
 
-    /// Reads up to the first row with a time column, and gives its names.
-    fn find_header(&mut self, roles: &Roles) -> Option<Vec<Text>> {
-        for _ in 0..=MOST_TITLE_ROWS {
-            self.advance().ok().filter(|more| *more)?;
+    /// Reads up to the first row with a time column. Gives its names, and the rows above it.
+    fn find_header(&mut self, roles: &Roles) -> Option<(Vec<Text>, Vec<Numbered>)> {
+        let mut above = Vec::new();
+        while above.len() <= MOST_TITLE_ROWS && self.advance().ok()? {
             let names = self.row.iter().map(|cell| header_name(&String::from_utf8_lossy(cell)));
             let names: Vec<_> = names.collect();
             if names.iter().any(|name| roles.is_time(name)) {
-                return Some(names);
+                return Some((names, above));
             }
+            above.push((self.line, names));
         }
         None
     }

@@ -50,6 +50,11 @@ pub fn read(text: &str, options: &Options) -> Result<(Timestamp, Option<Doubt>),
     resolved.map_err(|_| unreadable(text))
 }
 
+/// Whether `text` is a time, even an ambiguous one.
+pub fn is_time(text: &str) -> bool {
+    unix(text).is_some() || iso_time(text).is_some() || written(text, None) != Ok(None)
+}
+
 /// Seconds, or thousandths of them and finer, since 1970. Only those that start with 1 (the years
 /// 2001 to 2033) are taken, because 2024013112 could be a date.
 fn unix(text: &str) -> Option<Timestamp> {

@@ -8,10 +8,11 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Text, malformed, quoted};
+use super::{RECORD_BYTES, Text, malformed, quoted, too_large};
 
-/// Objects nested deeper than this stay JSON text.
+/// An object that is nested deeper, or has a longer name, stays JSON text.
 const DEEPEST: usize = 8;
+const LONGEST_PREFIX: usize = 200;
 
 /// Values as text, in order of name. One that is empty, or has no name, is left out.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -50,6 +51,9 @@ impl Fields {
     /// The members of a JSON object. Those of a nested one get names such as `usage.tokens`, and
     /// numbers keep every digit.
     pub fn from_json(json: &str) -> Result<Self, Rejection> {
+        if json.len() > RECORD_BYTES {
+            return Err(too_large());
+        }
         let mut pairs = Vec::new();
         flatten("", json, DEEPEST, &mut pairs)
             .map_err(|error| malformed(format!("expected a JSON object: {error}")))?;
@@ -89,7 +93,9 @@ fn flatten(
     for (name, value) in members {
         let (name, json) = (Text::from(prefix) + &name, value.get());
         match json.bytes().next() {
-            Some(b'{') if depth > 0 => flatten(&(name + "."), json, depth - 1, pairs)?,
+            Some(b'{') if depth > 0 && name.len() <= LONGEST_PREFIX => {
+                flatten(&(name + "."), json, depth - 1, pairs)?
+            }
             Some(b'"') => pairs.push((name, serde_json::from_str(json)?)),
             Some(b'n') => {}
             _ => pairs.push((name, json.into())),

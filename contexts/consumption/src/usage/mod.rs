@@ -88,7 +88,7 @@ impl Usage {
         if self.source.is_empty() || self.id.is_empty() {
             return Err(malformed("a record needs a source and an id"));
         } else if self.weight() > RECORD_BYTES {
-            return Err(malformed(format!("a record may have at most {RECORD_BYTES} bytes")));
+            return Err(too_large());
         }
         Ok(())
     }
@@ -126,7 +126,14 @@ fn as_if_utc(text: &str) -> Option<Timestamp> {
 
 /// The refusal of a record that cannot be read.
 pub(crate) fn malformed(cause: impl Into<String>) -> Rejection {
+    // A parser's message can quote all of its input.
+    let mut cause = cause.into();
+    cause.truncate(cause.floor_char_boundary(1000));
     Rejection::new("malformed", cause)
+}
+
+fn too_large() -> Rejection {
+    malformed(format!("a record may have at most {RECORD_BYTES} bytes"))
 }
 
 /// A user's text for a message: quoted, escaped and not too long.

@@ -102,6 +102,7 @@ async fn a_bad_request_gets_a_problem_that_names_the_cause() {
         (STRUCTURED, with("id", Value::Null), 400, "`id`"),
         (STRUCTURED, with("time", json!("2024-01-10 12:00")), 400, "`time`"),
         (STRUCTURED, with("data", json!(5)), 400, "`data`"),
+        (STRUCTURED, with("data", json!({ "a": "x".repeat(300_000) })), 400, "at most"),
         (STRUCTURED, "{".into(), 400, "not a CloudEvent"),
         (BATCH, "{}".into(), 400, "array"),
         (BATCH, json!(vec![0; 10_001]).to_string(), 413, "in parts"),

@@ -228,6 +228,7 @@ async fn a_file_that_cannot_be_read_says_why() {
     let long = format!("time,units\n2024-01-10,\"{}", "1\n".repeat(600_000));
     for (file, cause) in [
         (&b"when,units\n2024-01-10,1\n"[..], "--column time=HEADER"),
+        (b"2024-01-10T10:00Z,1\ntime,units\n", "row 1 looks like usage"),
         (b"time,Timestamp,units\n", "both time and timestamp"),
         (b"time,units,Units\n", "two fields are named"),
         (b"time,units,note\n2024-01-10,1,\"oops\n2024-01-11,1,x\n", "row 2: a quote is opened"),
