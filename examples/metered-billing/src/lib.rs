@@ -1,5 +1,7 @@
 //! Consumption and billing in one process, on one test clock.
 
+pub mod simulation;
+
 use bailiwick::{Context, Failure, Host, Result, Runtime, Scan, Settings, Store, Timestamp};
 use consumption::Applied;
 use consumption::views::accounts::AccountRow;

@@ -5,19 +5,23 @@ use std::process::ExitCode;
 
 use bailiwick::cli::{print, stop_signal};
 use bailiwick::http::Server;
+use bailiwick::testing::Simulated;
 use bailiwick::{Failure, Store, Timestamp};
 use billing::{Services, render};
-use clap::Parser;
+use clap::{Parser, Subcommand, value_parser};
 use consumption::import::{Options, import, import_from};
 use contracts::catalog::Catalog;
 use futures_util::FutureExt;
+use metered_billing::simulation::{Cards, simulate};
 use metered_billing::{SAMPLE_CATALOG, SAMPLE_USAGE, System, earliest_start};
 
 /// Bills usage files by a catalog, and prints every invoice so far. With no files it bills a
 /// built-in sample.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// The meters, plans and customers, in TOML
     #[arg(long, value_name = "FILE")]
     catalog: Option<PathBuf>,
@@ -46,8 +50,32 @@ struct Arguments {
     options: Options,
 }
 
+#[derive(Subcommand)]
+enum Command {
+    /// Run both contexts in memory under injected faults. The last line is a digest of the history
+    Simulate {
+        /// The same seed gives the same run
+        #[arg(long, value_name = "N")]
+        seed: u64,
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u64).range(1..=10_000))]
+        customers: u64,
+        #[arg(long, value_name = "N", default_value_t = 366)]
+        days: u64,
+    },
+}
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    if let Some(Command::Simulate { seed, customers, days }) = arguments.command {
+        // Before logging starts, which would report every injected fault.
+        let outcome = simulate(seed, customers, days, Cards::default());
+        return bailiwick::cli::main(async {
+            let Simulated { events, crashes, faults, digest, .. } = outcome?;
+            print(format!("{events} events, through {crashes} crashes and {faults} other faults"))?;
+            print("every unit was billed once, and no card was charged twice")?;
+            Ok(print(digest)?)
+        });
+    }
     bailiwick::cli::main(async move {
         match &arguments.data {
             Some(data) => run(&arguments, data).await,

@@ -230,7 +230,7 @@ impl Context {
     /// and gives today's events: one to rename or reshape, several to split, none to drop.
     ///
     /// Every type starts at version 1. Adding an upcaster moves it on to the next.
-    pub fn upcast<Old: DeserializeOwned, Now: IntoIterator<Item: Event>>(
+    pub fn upcast<Old: DeserializeOwned + 'static, Now: IntoIterator<Item: Event>>(
         mut self,
         kind: &'static str,
         version: u32,

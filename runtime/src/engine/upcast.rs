@@ -22,7 +22,7 @@ pub(super) struct Upcaster {
 type Run = dyn Fn(&str) -> Result<Vec<Payload>> + Send + Sync;
 
 impl Upcaster {
-    pub fn new<Old: DeserializeOwned, Now: IntoIterator<Item: Event>>(
+    pub fn new<Old: DeserializeOwned + 'static, Now: IntoIterator<Item: Event>>(
         kind: &'static str,
         version: u32,
         upcast: impl Fn(Old) -> Now + Send + Sync + 'static,

@@ -28,6 +28,7 @@ impl View for Statement {
     const NAME: &str = "invoices";
     const INDEXES: &[Index<Self>] = &[
         Index::new("customer", |it| Some(it.document.customer.clone())),
+        Index::new("reference", |it| Some(comparable(&it.document.reference()))),
         // Not by position: invoices issued at one instant reach the log in no fixed order.
         Index::new("issued", |Statement { document: it, .. }| {
             Some(format!("{} {} {}", it.issued.sort_key(), it.customer, it.sequence.sort_key()))

@@ -6,11 +6,11 @@ use bailiwick::{Error, Failure, Reader, Rejection, Result, Scan};
 
 use super::{Owner, PaymentCommand, Transfer};
 use crate::customer::{Account, unknown_customer};
-use crate::invoice::views::Outstanding;
+use crate::invoice::views::{Outstanding, Statement};
 
 const REFERENCE_BYTES: usize = 500;
 
-type Views = (Reader<Outstanding>, Reader<Account>);
+type Views = (Reader<Outstanding>, Reader<Account>, Reader<Statement>);
 
 pub async fn find_owner(
     _payment: String,
@@ -35,7 +35,12 @@ pub fn comparable(word: &str) -> String {
 
 async fn owner_of(transfer: &Transfer, views: &Views) -> Result<Result<Owner, String>> {
     let quoted = quoted_invoices(transfer, &views.0).await?;
-    let customers = BTreeSet::from_iter(quoted.values().map(|invoice| &invoice.customer));
+    let mut customers = BTreeSet::from_iter(quoted.values().map(|it| it.customer.clone()));
+    // Customers whose ids differ only in case share references, even once one has paid.
+    for invoice in quoted.values().filter(|_| transfer.customer.is_none()) {
+        let twins = views.2.scan(Scan::by("reference").equal(comparable(&invoice.reference)));
+        customers.extend(twins.await?.items.into_iter().map(|it| it.value.document.customer));
+    }
     Ok(match (quoted.first_key_value(), &transfer.customer) {
         _ if customers.len() > 1 => Err("it quotes invoices of more than one customer".into()),
         (Some((number, Outstanding { customer, currency, .. })), _) => Ok(Owner {
@@ -70,7 +75,7 @@ async fn quoted_invoices(
 async fn named_owner(
     customer: String,
     invoice: Option<String>,
-    (outstanding, accounts): &Views,
+    (outstanding, accounts, _): &Views,
 ) -> Result<Owner> {
     let account = accounts.get(&customer).await?.ok_or_else(unknown_customer)?;
     if let Some(number) = &invoice

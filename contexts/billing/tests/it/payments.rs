@@ -107,3 +107,13 @@ async fn an_overdraft_is_found_locked_and_lifted_by_a_payment() {
     world.at(day(3, 3)).await;
     assert_eq!(world.account().await.lock, None);
 }
+
+#[tokio::test]
+async fn a_reference_that_two_customers_share_is_never_guessed_at() {
+    let twin = "[customers.ACME]\nname = 'Other'\nplan = 'basic'\nstarts = 2024-01-01";
+    let world = owing(twin, &[10]).await;
+    world.publish("ACME", AccountEvent::BillClosed { usage: used(1, 0, 0), late: vec![] }).await;
+    world.pay("bank:1", "10", "ACME-0001").await;
+    assert_eq!(unmatched(&world).await, ["bank:1"]);
+    assert_eq!(world.balance().await, "-10.00");
+}

@@ -3,3 +3,4 @@ mod chain;
 mod command_line;
 mod fixture;
 mod rules;
+mod simulated;

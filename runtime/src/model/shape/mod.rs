@@ -5,8 +5,11 @@ mod compare;
 mod probe;
 mod walker;
 
+use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -62,8 +65,9 @@ pub(crate) const TEXTS: [(&str, &str); 9] = [
 ];
 
 impl Shape {
-    pub fn of<T: DeserializeOwned>() -> Self {
-        probe::shape_of::<T>()
+    pub fn of<T: DeserializeOwned + 'static>() -> Self {
+        static FOUND: Mutex<BTreeMap<TypeId, Shape>> = Mutex::new(BTreeMap::new());
+        FOUND.lock().entry(TypeId::of::<T>()).or_insert_with(probe::shape_of::<T>).clone()
     }
 
     /// An enum's variants, each with the shape of its data.

@@ -1,0 +1,23 @@
+use metered_billing::simulation::{Cards, simulate};
+
+/// `SEEDS` sets how many. CI runs 200.
+#[test]
+fn under_faults_every_unit_is_billed_once_and_no_card_is_charged_twice() {
+    let seeds = std::env::var("SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
+    let runs = (0..seeds).map(|seed| simulate(seed, 3, 35, Cards::default()).unwrap());
+    assert!(runs.map(|run| run.crashes).sum::<u64>() >= seeds);
+}
+
+#[test]
+fn a_seed_repeats_exactly() {
+    let run = |seed| simulate(seed, 5, 35, Cards::default()).unwrap();
+    assert_eq!(run(1), run(1));
+    assert_ne!(run(1).digest, run(2).digest);
+}
+
+#[test]
+fn a_gateway_that_hides_payments_is_caught_charging_twice() {
+    let failure = (0..50).find_map(|seed| simulate(seed, 9, 35, Cards::with_a_bug()).err());
+    let failure = failure.unwrap().to_string();
+    assert!(failure.contains("with seed") && failure.contains("charged twice"), "{failure}");
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    bailiwick::cli::App::new("orders", |_| Ok(orders::orders::context())).port(7711).run()
+}
