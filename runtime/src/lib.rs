@@ -42,3 +42,7 @@ pub use engine::verify::Verified;
 pub use store::Store;
 #[cfg(fuzzing)]
 pub use store::fuzz::fuzz_decoders;
+
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -116,6 +116,11 @@ pub(crate) trait Log: Send + Sync {
     /// The events from `after` to the present head, read as they are asked for.
     fn events(&self, after: After) -> Result<Events<'_>>;
 
+    /// The first `count` of [`events`](Self::events), which may be read before they are asked for.
+    fn events_ahead(&self, after: After, count: usize) -> Result<Events<'_>> {
+        Ok(Box::new(self.events(after)?.take(count)))
+    }
+
     /// The next events, up to `limit` of them or about [`PAGE_BYTES`]. Empty only at the head.
     fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
         let mut page = Gathered::up_to(limit);

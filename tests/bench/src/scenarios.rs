@@ -8,7 +8,7 @@ use futures_util::future::LocalBoxFuture;
 
 use crate::figures::Figures;
 use crate::peers::{append, cqrs, sqlite, umadb};
-use crate::product::{bare, http, latency, library, scale};
+use crate::product::{bare, http, import, latency, library, scale};
 use crate::workload::{Load, USUAL};
 
 const KEYED: Load = Load { keyed: true, ..USUAL };
@@ -53,6 +53,7 @@ measurements! { at;
     "until-view/bailiwick" => latency::to_view(at, ALONE),
     "until-workflow/bailiwick" => latency::to_workflow(at, ALONE),
     "until-other-context/bailiwick" => latency::to_other_context(at, ALONE),
+    "import/bailiwick" => import::rows(),
     "cold-loads/bailiwick" => library::cold_loads(at, Load { accounts: 100_000, ..USUAL }),
     "backup/bailiwick" => library::backup(at, USUAL, false),
     "restore/bailiwick" => library::backup(at, USUAL, true),

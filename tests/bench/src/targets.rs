@@ -38,6 +38,7 @@ const TARGETS: &[(&str, Figure, Option<&str>, f64)] = &[
     ("until-view", P50, Some("one-caller/bailiwick"), 2.0),
     ("until-workflow", P50, Some("one-caller/bailiwick"), 4.0),
     ("until-other-context", P50, Some("one-caller/bailiwick"), 8.0),
+    ("import", Rate, Some("256-callers/sqlite"), 1.0),
     ("ten-times", Rate, Some("keys-and-view/bailiwick"), 0.7),
     ("ten-times", Memory, None, 512.0),
     ("ten-times", Restart, None, 2.0),

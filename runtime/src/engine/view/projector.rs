@@ -169,7 +169,7 @@ impl Projector {
 
     fn write(&mut self, log: &dyn Log, events: usize) -> Result {
         let (mut done, mut bytes) = (self.done, 0);
-        for event in log.events(After::Offset(done.offset))?.take(events) {
+        for event in log.events_ahead(After::Offset(done.offset), events)? {
             let event = event?;
             self.plan.apply(&event, &mut *self.rows)?;
             bytes += event.payload.json().len();

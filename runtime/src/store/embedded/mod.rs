@@ -36,6 +36,9 @@ pub(crate) use folder::{cannot, create_from, discard_derived};
 use index::{Index, Progress};
 pub(crate) use recovery::survey;
 
+const WORTH_A_THREAD: usize = 8192;
+const EVENTS_A_HANDOVER: usize = 512;
+
 pub(crate) struct Embedded {
     file: LogFile,
     index: Index,
@@ -57,6 +60,19 @@ impl Embedded {
         let head = Watched::new(index.progress().head);
         let (writer, build) = (Mutex::new(Some((appender, folder))), folder::this_build());
         Ok(Self { file, index, derived, writer, head, halted, build })
+    }
+
+    fn decode(
+        &self,
+        after: After,
+    ) -> Result<impl Iterator<Item = Result<Recorded>> + Send + use<>> {
+        let Progress { head, end, .. } = self.index.progress();
+        let start = if after.is_behind(head) { self.index.frame_after(after)? } else { end };
+        let frames = self.file.frames(start..end);
+        let frames = frames.filter_ok(move |frame| after.is_behind(frame.header.head));
+        let events = frames
+            .map(|frame| frame.and_then(|it| Ok(events_in(it.records()?, it.header.head.offset))));
+        Ok(events.flatten_ok().filter_ok(move |event| after.precedes(event)))
     }
 
     /// Reads the commit at `location`, from the frame read last if it is there.
@@ -98,13 +114,12 @@ impl Log for Embedded {
     }
 
     fn events(&self, after: After) -> Result<Events<'_>> {
-        let Progress { head, end, .. } = self.index.progress();
-        let start = if after.is_behind(head) { self.index.frame_after(after)? } else { end };
-        let frames = self.file.frames(start..end);
-        let frames = frames.filter_ok(move |frame| after.is_behind(frame.header.head));
-        let events = frames
-            .map(|frame| frame.and_then(|it| Ok(events_in(it.records()?, it.header.head.offset))));
-        Ok(Box::new(events.flatten_ok().filter_ok(move |event| after.precedes(event))))
+        Ok(Box::new(self.decode(after)?))
+    }
+
+    fn events_ahead(&self, after: After, count: usize) -> Result<Events<'_>> {
+        let events = self.decode(after)?.take(count);
+        if count < WORTH_A_THREAD { Ok(Box::new(events)) } else { read_ahead(events) }
     }
 
     fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>> {
@@ -169,4 +184,22 @@ impl Log for Embedded {
         let trimmed = if tidy { appender.trim() } else { Ok(()) };
         [trimmed, self.index.close(tidy), self.derived.close(tidy)].into_iter().collect()
     }
+}
+
+/// Decodes on a thread of its own, which ends when the events do or their reader has left.
+fn read_ahead(
+    mut events: impl Iterator<Item = Result<Recorded>> + Send + 'static,
+) -> Result<Events<'static>> {
+    let (sender, pages) = std::sync::mpsc::sync_channel(4);
+    let read = move || loop {
+        let mut page = Gathered::up_to(EVENTS_A_HANDOVER);
+        let outcome = itertools::process_results(&mut events, |events| page.take_from(events));
+        let is_full = page.is_full();
+        if sender.send(Ok(page.events)).is_err() || !is_full {
+            return outcome.unwrap_or_else(|error| _ = sender.send(Err(error)));
+        }
+    };
+    let thread = std::thread::Builder::new().name("bailiwick-read".into()).spawn(read);
+    thread.map_err(|error| Error::Unavailable(format!("cannot start a thread: {error}")))?;
+    Ok(Box::new(pages.into_iter().flatten_ok()))
 }

@@ -1,6 +1,7 @@
 //! Bailiwick, with default settings, through each of its interfaces.
 
 pub mod http;
+pub mod import;
 pub mod latency;
 pub mod library;
 pub mod scale;

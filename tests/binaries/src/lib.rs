@@ -1,0 +1,13 @@
+//! Compiles and runs the code in the manual.
+
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../../docs/blocks.md")]
+    mod blocks {}
+    #[doc = include_str!("../../../docs/changing.md")]
+    mod changing {}
+    #[doc = include_str!("../../../docs/testing.md")]
+    mod testing {}
+}
