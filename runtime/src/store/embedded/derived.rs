@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use fjall::compaction::Leveled;
 use fjall::config::{CompressionPolicy, PinningPolicy};
 use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions};
 use parking_lot::Mutex;
@@ -15,6 +16,9 @@ use crate::model::error::{Error, Result};
 use crate::store::watched::Watched;
 
 const CACHE_BYTES: u64 = 48 << 20;
+/// Keys and claims fall anywhere, so each merge rewrites a whole level. Asking a few more filters
+/// costs less.
+const FLUSHES_A_MERGE: u8 = 10;
 const TABLE_PREFIX: &str = "table.";
 
 pub(super) struct Derived {
@@ -85,6 +89,9 @@ impl Derived {
         let options = || {
             KeyspaceCreateOptions::default()
                 .data_block_compression_policy(CompressionPolicy::all(CompressionType::Lz4))
+                .compaction_strategy(Arc::new(
+                    Leveled::default().with_l0_threshold(FLUSHES_A_MERGE),
+                ))
                 // Nearly every look-up of a key or a claim misses, and must do so from memory.
                 .filter_block_pinning_policy(PinningPolicy::all(true))
         };

@@ -98,9 +98,13 @@ pub async fn commands(folder: &Path, load: Load) -> Result<Figures> {
     figures.with_disk(folder, figures.count)
 }
 
-/// Reads every event, and decodes none.
+/// Reads every event, and decodes none. As for a rebuild, the store has just been opened.
 pub async fn read(folder: &Path, load: Load) -> Result<Figures> {
-    let (filled, store) = fill(folder, load).await?;
+    let (filled, written) = fill(folder, load).await?;
+    drop(written);
+    // Its writer lets go of the file a moment after its last caller.
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let store = UmaDb::from_arc(Arc::new(Mvcc::new(false, options(folder))?));
     let (began, mut count) = (Instant::now(), 0);
     while let page @ 1.. = store.read(None, Some(count + 1), false, Some(1000))?.count() {
         count += page as u64;

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use bailiwick::http::Server;
-use bailiwick::{Context, Host, Request, Runtime, Sender, Store};
+use bailiwick::{Context, Host, Request, Runtime, Sender, Settings, Store};
 use bank::account::{Account, AccountCommand, AccountEvent};
 use futures_util::{StreamExt, TryStreamExt};
 
@@ -79,7 +79,10 @@ async fn served(
 /// Shuts down, reopens the store, and checks the deposits after position `after`.
 async fn check(runtime: Runtime, folder: &Path, after: u64, load: &Load, count: u64) -> Result<()> {
     runtime.shutdown().await?;
-    let runtime = bare().start(Store::folder(folder)).await?;
+    let paused =
+        Vec::from_iter(runtime.status().subscribers.into_iter().map(|one| one.name)).join(",");
+    let reader = bare().settings(Settings { paused, ..Settings::default() });
+    let runtime = reader.start(Store::folder(folder)).await?;
     let mut events =
         runtime.subscribe::<AccountEvent>(after)?.take((runtime.head() - after) as usize);
     let mut balances = Balances::default();
