@@ -267,7 +267,7 @@ async fn a_start_after_a_crash_reads_only_the_end_of_a_long_log() {
     let runtime = start(context(), &store).await;
     let counters = runtime.sender::<Counter>().unwrap();
     let keyed = |key: i64| Request::new((key % 100).to_string(), Do::Add(1)).key(key.to_string());
-    for first in (0..360_000).step_by(10_000) {
+    for first in (0..520_000).step_by(10_000) {
         counters.batch((first..first + 10_000).map(keyed)).await;
     }
     runtime.abort().await;
@@ -275,6 +275,6 @@ async fn a_start_after_a_crash_reads_only_the_end_of_a_long_log() {
     // Whatever reads the beginning will now fail.
     Harm::Flip(1).apply(&folder.path().join("log"));
     let runtime = start(context(), &store).await;
-    assert_eq!(runtime.events(359_999, 10).await.unwrap().len(), 1);
+    assert_eq!(runtime.events(519_999, 10).await.unwrap().len(), 1);
     assert!(matches!(runtime.events(0, 10_000).await, Err(Error::Damaged(_))));
 }

@@ -24,7 +24,7 @@ use crate::store::record::{Head, Record, Stream};
 use crate::store::{After, codec};
 
 /// The index is flushed at the first of these, which bound its memory and the work after a crash.
-const FLUSH_BYTES: usize = 24 << 20;
+const FLUSH_BYTES: usize = 36 << 20;
 const FLUSH_LOG_BYTES: u64 = 128 << 20;
 /// About what each takes in memory, with its share of its table's slack.
 const DIGEST_BYTES: usize = 56;
