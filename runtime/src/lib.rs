@@ -29,16 +29,19 @@ pub use model::recorded::Recorded;
 pub use model::rows::Rows;
 pub use model::scan::{Item, Page, Scan};
 pub use model::sender::{Reply, Request, Sender};
+pub use model::trace::Trace;
 pub use model::view::{Index, Sortable, View};
 
 pub use engine::context::Context;
 pub use engine::describe::Description;
+pub use engine::metrics::Metrics;
 pub use engine::reaction::letters::DeadLetter;
 pub use engine::rehearse::{Comparison, Rehearsal};
 pub use engine::runtime::Runtime;
 pub use engine::settings::Settings;
 pub use engine::status::{Status, Subscriber, SubscriberKind, SubscriberState};
 pub use engine::verify::Verified;
+pub use engine::why::{Declined, Link, Why};
 pub use store::Store;
 #[cfg(fuzzing)]
 pub use store::fuzz::fuzz_decoders;

@@ -80,6 +80,28 @@ pub enum RemoteCommand {
     },
     /// Print the log's head, and how each subscriber is doing
     Status,
+    /// Print an event's causes, and what followed from it
+    Why {
+        position: u64,
+        /// Look for what followed among so many later events
+        #[arg(long, value_name = "N", default_value_t = crate::Why::WITHIN)]
+        within: u64,
+        /// Print it as a given-when-then test
+        #[arg(long, conflicts_with = "within")]
+        test: bool,
+    },
+    /// Print the recent commands that were rejected, failed or did nothing
+    WhyNot {
+        aggregate: String,
+        /// Only this aggregate's
+        id: Option<String>,
+        /// At most so many
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: usize,
+        /// Print the one with this number as a given-when-then test
+        #[arg(long, value_name = "NUMBER")]
+        test: Option<u64>,
+    },
     /// Move the test clock forward, and run the processes that are due
     Clock { instant: Timestamp },
     /// List, inspect, redrive or discard dead letters

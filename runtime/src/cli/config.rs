@@ -74,5 +74,11 @@ impl Config {
 }
 
 fn bad_setting(error: ConfigError) -> Error {
-    Error::Setup(format!("the configuration is wrong: {error}"))
+    // The parser quotes the line at fault, behind a margin with a bar, and it may hold a token.
+    let is_quoted = |line: &&str| {
+        line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
+    };
+    let error = error.to_string();
+    let lines = Vec::from_iter(error.lines().filter(|line| !is_quoted(line)));
+    Error::Setup(format!("the configuration is wrong: {}", lines.join(": ")))
 }

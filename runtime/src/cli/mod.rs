@@ -7,23 +7,24 @@ mod arguments;
 mod config;
 mod files;
 mod letters;
+mod logs;
 mod output;
 mod rehearsal;
 mod remote;
+mod secrets;
 mod serve;
+mod why;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use axum::Router;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Subcommand};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use tracing_subscriber::EnvFilter;
 
 use crate::engine::context::Context;
 use crate::engine::runtime::Runtime;
-use crate::http::Client;
+use crate::http::{Client, Server};
 use crate::model::error::{Error, Failure, Result, with_causes};
 use arguments::{Arguments, Command};
 pub use clap;
@@ -42,7 +43,7 @@ pub struct App {
     port: u16,
     build: Build,
     routes: Routes,
-    open_paths: Vec<&'static str>,
+    tunings: Vec<Box<dyn FnOnce(Server) -> Server>>,
     command: clap::Command,
     run_own: Option<RunOwn>,
 }
@@ -76,7 +77,7 @@ impl App {
             port: 7700,
             build: Box::new(build),
             routes,
-            open_paths: Vec::new(),
+            tunings: Vec::new(),
             command,
             run_own: None,
         }
@@ -96,8 +97,13 @@ impl App {
     }
 
     /// As [`Server::open_path`](crate::http::Server::open_path).
-    pub fn open_path(mut self, path: &'static str) -> Self {
-        self.open_paths.push(path);
+    pub fn open_path(self, path: &'static str) -> Self {
+        self.server(move |server| server.open_path(path))
+    }
+
+    /// Changes the [`Server`] before it serves, as to add a link or to document a route.
+    pub fn server(mut self, tune: impl FnOnce(Server) -> Server + 'static) -> Self {
+        self.tunings.push(Box::new(tune));
         self
     }
 
@@ -131,7 +137,9 @@ impl App {
                 .get_one("url")
                 .cloned()
                 .unwrap_or(format!("http://127.0.0.1:{}", self.port));
-            let token = std::env::var("BAILIWICK_TOKEN").ok();
+            let file = std::env::var_os("BAILIWICK_CLIENT_TOKEN_FILE");
+            let token = file.map(|file| secrets::read(file.as_ref())).transpose()?;
+            let token = token.or(std::env::var("BAILIWICK_TOKEN").ok());
             Ok(Remote { client: Client::new(&url, token.as_deref())?, json })
         };
         if !matches.subcommand_name().is_some_and(Command::has_subcommand) {
@@ -148,16 +156,12 @@ impl App {
 
 /// Runs a binary's work on a new tokio runtime, with logs and any error on standard error.
 /// `BAILIWICK_LOG` filters the logs, as in `warn` or `info,bailiwick=debug`.
+/// `BAILIWICK_LOG_FORMAT=json` makes each line JSON.
 pub fn main(work: impl Future<Output = Result<(), Failure>>) -> ExitCode {
-    let level = std::env::var("BAILIWICK_LOG").unwrap_or("info".into());
-    let filter = EnvFilter::new(format!("ractor=warn,fjall=warn,lsm_tree=warn,{level}"));
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_target(false)
-        .with_writer(std::io::stderr);
-    let _unless_the_program_has_its_own =
-        logs.with_ansi(std::io::stderr().is_terminal()).try_init();
-    let outcome = tokio::runtime::Runtime::new().map_err(Failure::from).and_then(|runtime| {
+    let logs_are_json = logs::start();
+    let started = logs_are_json.clone().map_err(Failure::from);
+    let outcome = started.and_then(|_| {
+        let runtime = tokio::runtime::Runtime::new()?;
         let outcome = runtime.block_on(work);
         // Domain code that never returns must not keep the process alive.
         runtime.shutdown_background();
@@ -169,6 +173,7 @@ pub fn main(work: impl Future<Output = Result<(), Failure>>) -> ExitCode {
         .is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe);
     match failure.downcast_ref() {
         _ if reader_left => {}
+        _ if logs_are_json == Ok(true) => tracing::error!("{}", with_causes(&*failure)),
         Some(Error::Rejected(rejection)) => eprintln!("rejected: {rejection}"),
         _ => eprintln!("error: {}", with_causes(&*failure)),
     }

@@ -2,12 +2,12 @@
 
 use std::io::{BufWriter, Write};
 
-use reqwest::Method;
+use axum::http::Method;
 use serde_json::value::RawValue;
 
 use super::arguments::{RemoteCommand, ViewFlags};
 use super::output::{print, print_json, printable, progress, table};
-use super::{Remote, files, letters};
+use super::{Remote, files, letters, why};
 use crate::engine::feed::Feed;
 use crate::http::client::RemoteAggregate;
 use crate::http::wire::write_reply;
@@ -34,6 +34,16 @@ pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
         RemoteCommand::View(flags) => view(&remote, flags).await,
         RemoteCommand::Events { after, limit } => events(&remote, after, limit).await,
         RemoteCommand::Status => status(&remote).await,
+        RemoteCommand::Why { position, test: true, .. } => {
+            why::test(&remote, &["why", &position.to_string(), "test"]).await
+        }
+        RemoteCommand::Why { position, within, .. } => why::why(&remote, position, within).await,
+        RemoteCommand::WhyNot { aggregate, test: Some(number), .. } => {
+            why::test(&remote, &["declined", &aggregate, &number.to_string(), "test"]).await
+        }
+        RemoteCommand::WhyNot { aggregate, id, limit, .. } => {
+            why::why_not(&remote, &aggregate, id.as_deref(), limit).await
+        }
         RemoteCommand::Clock { instant } => {
             remote.client.advance_clock(instant).await?;
             status(&remote).await

@@ -6,7 +6,7 @@ use std::net::ToSocketAddrs;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::arguments::Serve;
-use super::{App, Config, Routes};
+use super::{App, Config, Routes, secrets};
 use crate::engine::runtime::Runtime;
 use crate::engine::status::SubscriberKind;
 use crate::http::{Client, Server};
@@ -24,7 +24,7 @@ pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
 
     let runtime = context.start(Store::folder(config.data())).await?;
     let server = match open(&runtime, &config, &listen, &flags.upstream, app.routes) {
-        Ok(server) => app.open_paths.into_iter().fold(server, Server::open_path),
+        Ok(server) => app.tunings.into_iter().fold(server, |server, tune| tune(server)),
         Err(failure) => return runtime.shutdown().await.map_err(Failure::from).and(Err(failure)),
     };
     if let Some(now) = runtime.status().test_clock {
@@ -50,7 +50,8 @@ fn open(
 ) -> Result<Server, Failure> {
     connect_upstreams(runtime, config, upstreams)?;
     let routes = routes(runtime, config)?;
-    let (token, connections) = (config.get::<String>("token")?, config.get("max_connections")?);
+    export_telemetry(runtime, config)?;
+    let (tokens, connections) = (secrets::tokens(config)?, config.get("max_connections")?);
     let patience = config.get::<humantime_serde::Serde<_>>("client_timeout")?;
     config.check_all_read()?;
     let address = listen.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
@@ -58,12 +59,27 @@ fn open(
         address.ok_or_else(|| Error::invalid("listen", "must look like 127.0.0.1:7700"))?;
     // The usual soft limit of 1,024 open files would run out before the connections do.
     let _the_hard_limit_stands = rlimit::increase_nofile_limit(u64::MAX);
-    let server = Server::bind(address, token.as_deref())?.routes(routes);
+    let server = Server::bind_with(address, tokens)?.routes(routes);
     let server = connections.into_iter().fold(server, Server::max_connections);
     Ok(patience
         .map(humantime_serde::Serde::into_inner)
         .into_iter()
         .fold(server, Server::client_timeout))
+}
+
+#[cfg(feature = "otlp")]
+fn export_telemetry(runtime: &Runtime, config: &Config) -> Result {
+    let headers: BTreeMap<String, String> = config.get("otlp_headers")?.unwrap_or_default();
+    if let Some(url) = config.get::<String>("otlp_endpoint")? {
+        tokio::spawn(crate::http::Collector::new(&url, headers)?.export(runtime));
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "otlp"))]
+fn export_telemetry(_: &Runtime, config: &Config) -> Result {
+    let advice = "`otlp_endpoint` is set, but this program lacks the feature `bailiwick/otlp`";
+    config.get::<String>("otlp_endpoint")?.map_or(Ok(()), |_| Err(Error::Setup(advice.into())))
 }
 
 fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Result {
@@ -73,7 +89,10 @@ fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Re
         let table: BTreeMap<String, String> = config.get(key)?.unwrap_or_default();
         Ok(table.into_iter().map(|(name, value)| (plain(&name), value)).collect())
     };
-    let (mut urls, tokens) = (table("upstream")?, table("upstream_token")?);
+    let (mut urls, mut tokens) = (table("upstream")?, table("upstream_token")?);
+    for (name, file) in table("upstream_token_file")? {
+        tokens.insert(name, secrets::read(file.as_ref())?);
+    }
     for flag in flags {
         let (name, url) = flag
             .split_once('=')

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use super::actor::{Child, Mailbox, Worker};
 use super::core::Core;
+use super::metrics::CommitMeter;
 use crate::model::error::{Error, Result};
 use crate::store::record::Record;
 
@@ -20,6 +24,7 @@ pub(super) struct Submission {
 #[derive(Default)]
 pub(super) struct Committer {
     pub mailbox: Mailbox<Submission>,
+    pub meter: Mutex<CommitMeter>,
     /// Rises whenever a group may have been lost, which voids all state that ran ahead.
     epoch: AtomicU64,
     started: AtomicBool,
@@ -83,13 +88,19 @@ impl Worker for Writer {
         if group.iter().any(|records| !records.is_empty()) {
             let writing = committer.writing.clone().lock_owned().await;
             let written = self.0.store(move |log| {
-                let _writing = writing;
-                log.append(&mut group).map(|()| group)
+                let (_writing, began) = (writing, Instant::now());
+                log.append(&mut group).map(|()| (group, began.elapsed()))
             });
             group = match written.await {
-                Ok(group) => group,
+                Ok((group, took)) => {
+                    let mut meter = committer.meter.lock();
+                    meter.durations.time(took);
+                    meter.records.observe(group.iter().map(|records| records.len() as u64).sum());
+                    group
+                }
                 Err(error) => {
                     tracing::error!("a commit failed: {error}");
+                    committer.meter.lock().failures += 1;
                     committer.epoch.fetch_add(1, Ordering::AcqRel);
                     callbacks.into_iter().for_each(|done| done(Err(error.clone())));
                     return Ok(());

@@ -59,6 +59,9 @@ pub(super) struct AggregatePlan {
     pub host: Box<dyn FnOnce(Loader) -> Box<dyn AnyAggregate> + Send>,
     pub replay_state: ReplayState,
     pub commands: fn() -> Shape,
+    pub state: fn() -> Shape,
+    /// Whether this JSON is a command that only the context may send.
+    pub is_internal: fn(serde_json::Value) -> bool,
     pub handler: Option<Uses>,
 }
 
@@ -277,6 +280,8 @@ impl Context {
             host: Box::new(|loader| Box::new(Hosted::new(aggregate, handler, loader))),
             replay_state: replay_state::<A::State>,
             commands: Shape::of::<A::Command>,
+            state: Shape::of::<A::State>,
+            is_internal: |json| serde_json::from_value(json).is_ok_and(|it| A::is_internal(&it)),
             handler: uses,
         });
         self

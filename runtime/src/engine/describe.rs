@@ -14,7 +14,7 @@ use super::context::Context;
 use super::source::{Source, Sources};
 use super::status::SubscriberKind;
 use crate::model::aggregate::Target;
-use crate::model::error::Result;
+use crate::model::error::{Result, guarded};
 use crate::model::needs::{Host, Needs};
 use crate::model::reader::{Freshness, Reader, ViewPort};
 use crate::model::scan::{Page, Scan};
@@ -38,6 +38,9 @@ pub(crate) struct AggregateOutline {
     pub name: &'static str,
     pub commands: Shape,
     pub events: Shape,
+    pub state: Shape,
+    /// The commands of which an example is internal.
+    pub internal: Vec<String>,
     pub handler: Option<Uses>,
 }
 
@@ -77,11 +80,21 @@ impl Context {
 
     pub(super) fn outline(&self) -> Result<Description> {
         let names = |sources: &Sources| sources.0.iter().map(Source::name).unique().collect();
-        let aggregates = self.aggregates.iter().map(|plan| AggregateOutline {
-            name: plan.name,
-            commands: (plan.commands)(),
-            events: self.sources.own(plan.name).map_or(Shape::Any, |own| (own.shape)()),
-            handler: plan.handler.clone(),
+        let aggregates = self.aggregates.iter().map(|plan| {
+            let commands = (plan.commands)();
+            let is_internal = |(name, data): &(&str, &Shape)| {
+                guarded(|| (plan.is_internal)(serde_json::json!({*name: data.example()})))
+                    == Ok(true)
+            };
+            let internal = commands.variants().filter(is_internal).map(|it| it.0.into()).collect();
+            AggregateOutline {
+                name: plan.name,
+                commands,
+                internal,
+                state: (plan.state)(),
+                events: self.sources.own(plan.name).map_or(Shape::Any, |own| (own.shape)()),
+                handler: plan.handler.clone(),
+            }
         });
         let views = self.views.iter().map(|plan| ViewOutline {
             name: plan.name,
@@ -113,7 +126,7 @@ impl Display for Description {
         writeln!(out, "# {}\n\n```mermaid\nflowchart LR", self.context)?;
         self.arrows().iter().try_for_each(|arrow| writeln!(out, "    {arrow}"))?;
         writeln!(out, "```")?;
-        for AggregateOutline { name, commands, events, handler } in &self.aggregates {
+        for AggregateOutline { name, commands, events, handler, .. } in &self.aggregates {
             writeln!(out, "\n## Aggregate `{name}`")?;
             if let Some(Uses { reads, sends }) = handler {
                 writeln!(

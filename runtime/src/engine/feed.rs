@@ -1,7 +1,7 @@
 //! What a context serves to the contexts that subscribe to it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::core::Core;
 use super::directory::named;
 use super::source::Sources;
+use super::upstream::Upstream;
 use super::view::ServedView;
+use super::why::{Found, Search};
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
 use crate::model::reader::ViewPort;
@@ -28,6 +30,9 @@ const MOST_SKIPPED: u64 = 100_000;
 pub(crate) trait Feed: Send + Sync {
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>>;
     fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>>;
+    /// The event and its causes, latest first; nothing if the event is not this context's.
+    fn causes(&self, event: EventId) -> BoxFuture<'_, Result<Found>>;
+    fn search(&self, search: Search) -> BoxFuture<'_, Result<Found>>;
 }
 
 /// A context in this process. It holds no actor, so two contexts that follow each other can end.
@@ -35,9 +40,18 @@ pub(super) struct LocalFeed {
     pub core: Arc<Core>,
     pub sources: Sources,
     pub views: BTreeMap<&'static str, Arc<ServedView>>,
+    pub upstreams: Vec<Weak<Upstream>>,
 }
 
 impl Feed for LocalFeed {
+    fn causes(&self, event: EventId) -> BoxFuture<'_, Result<Found>> {
+        self.trace_back(event).boxed()
+    }
+
+    fn search(&self, search: Search) -> BoxFuture<'_, Result<Found>> {
+        self.search_by_time(search).boxed()
+    }
+
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
         self.serve(pull).boxed()
     }

@@ -16,6 +16,7 @@ pub(crate) mod describe;
 mod directory;
 pub(crate) mod drift;
 pub(crate) mod feed;
+pub(crate) mod metrics;
 mod offline;
 mod process;
 pub(crate) mod reaction;
@@ -30,6 +31,7 @@ mod upcast;
 mod upstream;
 pub(crate) mod verify;
 mod view;
+pub(crate) mod why;
 mod witness;
 
 #[cfg(feature = "http")]

@@ -65,6 +65,7 @@ impl Worker for Process {
     async fn handle(&mut self, asked: Vec<TickNow>) -> Result {
         for answer in asked {
             let _the_caller_may_have_left = answer.send(self.tick().await);
+            self.announce(self.interval);
         }
         if !self.timer.finished()?.is_empty() {
             let began = Instant::now();
@@ -72,6 +73,7 @@ impl Worker for Process {
                 Ok(()) => self.interval.saturating_sub(began.elapsed()),
                 Err(_) => self.core.settings.backoff(self.failures),
             };
+            self.announce(wait);
             self.timer.spawn(tokio::time::sleep(wait));
         }
         Ok(())
@@ -79,11 +81,18 @@ impl Worker for Process {
 }
 
 impl Process {
+    fn announce(&self, wait: Duration) {
+        let next = self.core.clock.now().checked_add(wait).ok();
+        self.gauge.reading.update(|reading| reading.next_tick = next);
+    }
+
     async fn tick(&mut self) -> Result {
         self.gauge.has_work();
-        self.gauge.reading.update(|reading| reading.backlog = 1);
-        let (tick, run) =
-            (Tick { now: self.core.clock.now(), cursor: self.cursor.clone() }, &self.run);
+        let now = self.core.clock.now();
+        self.gauge
+            .reading
+            .update(|it| (it.backlog, it.last_tick, it.next_tick) = (1, Some(now), None));
+        let (tick, run) = (Tick { now, cursor: self.cursor.clone() }, &self.run);
         let outcome = self.core.call_patiently(async { run(tick).await }).await;
         self.failures = if outcome.is_ok() { 0 } else { self.failures.saturating_add(1) };
         self.gauge.report(self.core.head(), |reading| {

@@ -1,6 +1,7 @@
 //! From a context's description to running actors.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::task::JoinSet;
@@ -24,17 +25,18 @@ use super::view::{ServedView, ViewPlan};
 use crate::model::error::{Error, Result};
 use crate::store::record::{Head, Record};
 use crate::store::threads::Threads;
-use crate::store::{Log, Store, codec};
+use crate::store::{Log, Place, Store, codec};
 
 impl Context {
     /// Opens `store`, checks the wiring, and starts every block. Call it inside a tokio runtime.
     pub async fn start(mut self, store: Store) -> Result<Runtime> {
         self.check()?;
         let (name, threads, run) = (self.name, store.threads(), store.draw()?);
+        let folder = if let Place::Folder(path) = &store.0 { Some(path.clone()) } else { None };
         let log = threads.run(move || store.open(name)).await?;
         let opened = log.clone();
         match threads.run(move || self.assemble(opened, threads, run)).await {
-            Ok(assembly) => assembly.launch().await,
+            Ok(assembly) => assembly.launch(folder).await,
             Err(error) => {
                 threads.run(move || log.close(false)).await?;
                 Err(error)
@@ -201,7 +203,7 @@ impl Assembly {
         self.bells.extend(bell);
     }
 
-    async fn launch(self) -> Result<Runtime> {
+    async fn launch(self, folder: Option<PathBuf>) -> Result<Runtime> {
         let Self { description, directory, gauges, bells, reactions, upstreams, .. } = self;
         let core = directory.core.clone();
         let (mut herald, head) = (JoinSet::new(), core.head.clone());
@@ -223,7 +225,9 @@ impl Assembly {
                 core: core.clone(),
                 sources: directory.sources.clone(),
                 views: directory.views.clone(),
+                upstreams: upstreams.values().map(Arc::downgrade).collect(),
             }),
+            folder,
             core,
             description,
             directory,

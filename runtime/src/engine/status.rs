@@ -44,6 +44,12 @@ pub struct Subscriber {
     /// While a view is being built again, the events that its new rows have yet to take in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rebuild_lag: Option<u64>,
+    /// When a process last began a tick, in this run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_tick: Option<Timestamp>,
+    /// When its next tick is due.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_tick: Option<Timestamp>,
 }
 
 /// What a [`Subscriber`] is.
@@ -112,6 +118,8 @@ pub(super) struct Reading {
     pub trouble: Option<(SubscriberState, String)>,
     /// Since when it has had work and made no progress.
     pub waiting_since: Option<Instant>,
+    pub last_tick: Option<Timestamp>,
+    pub next_tick: Option<Timestamp>,
 }
 
 impl Reading {
@@ -182,6 +190,7 @@ impl Gauge {
             None => SubscriberState::Live,
         };
         let rebuild_lag = reading.rebuilt.map(|offset| head.offset.saturating_sub(offset));
-        Subscriber { name: self.name.into(), kind: self.kind, lag, state, error, rebuild_lag }
+        let (name, last_tick, next_tick) = (self.name.into(), reading.last_tick, reading.next_tick);
+        Subscriber { name, kind: self.kind, lag, state, error, rebuild_lag, last_tick, next_tick }
     }
 }

@@ -226,7 +226,7 @@ impl Copier {
 }
 
 fn copy_of(event: Recorded, origin: &str, claim: u128) -> Record {
-    let Recorded { aggregate, id, version, event_id, time, lineage, payload, .. } = event;
+    let Recorded { aggregate, id, version, event_id, time, provenance, payload, .. } = event;
     Record::Commit(Commit {
         origin: Some(origin.into()),
         run: event_id.run,
@@ -234,7 +234,7 @@ fn copy_of(event: Recorded, origin: &str, claim: u128) -> Record {
         stream: Stream { aggregate, id },
         version,
         position: event_id.position,
-        lineage,
+        provenance,
         events: vec![payload],
         claims: vec![(claim, 0)],
         receipt: None,

@@ -4,32 +4,24 @@ use std::net::{IpAddr, SocketAddr};
 
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, header};
-use subtle::ConstantTimeEq;
+use axum::http::{HeaderMap, Method, header};
 
 use super::problem::Problem;
+use super::tokens::{Scope, Tokens};
 use crate::model::error::{Error, Result};
-
-const SHORTEST_TOKEN: usize = 16;
 
 pub(super) enum Access {
     /// Any program on this machine, but no web page in its browser.
     Loopback,
-    /// Whoever has the token with this hash.
-    Token(blake3::Hash),
+    Tokens(Tokens),
 }
 
 impl Access {
-    pub fn new(address: SocketAddr, token: Option<&str>) -> Result<Self> {
-        match token {
-            Some(token) if token.len() >= SHORTEST_TOKEN => {
-                Ok(Self::Token(blake3::hash(token.as_bytes())))
-            }
-            Some(_) => Err(Error::Setup(format!(
-                "the token must have at least {SHORTEST_TOKEN} characters"
-            ))),
-            None if address.ip().is_loopback() => Ok(Self::Loopback),
-            None => Err(Error::Setup(format!(
+    pub fn new(address: SocketAddr, tokens: Tokens) -> Result<Self> {
+        match tokens.is_empty() {
+            false => Ok(Self::Tokens(tokens)),
+            true if address.ip().is_loopback() => Ok(Self::Loopback),
+            true => Err(Error::Setup(format!(
                 "other machines can reach {address}, so it needs a bearer token; set BAILIWICK_TOKEN, \
                  or listen on 127.0.0.1"
             ))),
@@ -38,10 +30,23 @@ impl Access {
 
     pub fn check(&self, request: &Parts) -> Result<(), Box<Problem>> {
         let refusal = match self {
-            Self::Token(_) if matches!(request.uri.path(), "/healthz" | "/readyz") => return Ok(()),
-            Self::Token(token) if bears(&request.headers, token) => return Ok(()),
-            Self::Token(_) => {
-                Problem::new(401, "unauthorized", "send the token as `Authorization: Bearer …`")
+            Self::Tokens(tokens) => {
+                let Some(scope) = scope_for(&request.method, request.uri.path()) else {
+                    return Ok(());
+                };
+                match bearer(&request.headers).and_then(|token| tokens.allows(token, scope)) {
+                    Some(true) => return Ok(()),
+                    Some(false) => Error::Forbidden(format!(
+                        "this needs a token with the scope `{}`",
+                        scope.name()
+                    ))
+                    .into(),
+                    None => Problem::new(
+                        401,
+                        "unauthorized",
+                        "send the token as `Authorization: Bearer …`",
+                    ),
+                }
             }
             Self::Loopback if is_local(&request.headers) => return Ok(()),
             Self::Loopback => Problem::new(
@@ -54,13 +59,23 @@ impl Access {
     }
 }
 
-fn bears(headers: &HeaderMap, token: &blake3::Hash) -> bool {
-    let offered =
-        text(headers, header::AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
-    offered.is_some_and(|(scheme, offered)| {
-        let offered = blake3::hash(offered.trim().as_bytes());
-        scheme.eq_ignore_ascii_case("bearer") && offered.as_bytes().ct_eq(token.as_bytes()).into()
-    })
+/// The scope that a request needs. Probes and the console's files hold no data, and need none.
+pub(super) fn scope_for(method: &Method, path: &str) -> Option<Scope> {
+    match (method.is_safe(), path.split('/').nth(1).unwrap_or_default()) {
+        (true, _) if matches!(path, "/healthz" | "/readyz") || super::console::has_file(path) => {
+            None
+        }
+        // A declined command may hold what no event ever would, such as a password.
+        (_, "backup" | "declined") => Some(Scope::Admin),
+        (true, _) => Some(Scope::Read),
+        (false, "clock" | "dead-letters" | "rebuilds" | "upstreams") => Some(Scope::Admin),
+        (false, _) => Some(Scope::Command),
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = text(headers, header::AUTHORIZATION.as_str())?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 /// A foreign `Host` is how DNS rebinding looks, and a foreign `Origin` is another site's script.

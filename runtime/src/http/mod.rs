@@ -7,18 +7,28 @@ mod access;
 mod body;
 pub(crate) mod client;
 mod commands;
+mod console;
 mod extract;
+mod metrics;
+mod openapi;
 mod operations;
+#[cfg(feature = "otlp")]
+mod otlp;
 mod outflow;
 mod problem;
 mod reads;
 mod server;
+mod tokens;
+mod why;
 pub(crate) mod wire;
 
 pub use axum;
 pub use client::Client;
 pub use extract::{Json, Params, Segments};
+#[cfg(feature = "otlp")]
+pub use otlp::Collector;
 pub use server::Server;
+pub use tokens::{Scope, Tokens};
 
 use axum::Router;
 use axum::routing::{get, post};
@@ -39,6 +49,12 @@ fn routes(runtime: &Runtime) -> Router {
         .route("/aggregates/{aggregate}/{id}", get(reads::state))
         .route("/events", get(reads::events))
         .route("/feed", get(reads::feed))
+        .route("/feed/causes/{event}", get(why::causes))
+        .route("/feed/chain", get(why::chain))
+        .route("/why/{position}", get(why::event))
+        .route("/why/{position}/test", get(why::event_as_test))
+        .route("/declined/{aggregate}", get(why::declined))
+        .route("/declined/{aggregate}/{number}/test", get(why::declined_as_test))
         .route("/status", get(operations::status))
         .route("/healthz", get(operations::health))
         .route("/readyz", get(operations::readiness))

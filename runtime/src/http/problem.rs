@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::error::{Error, Rejection};
 
+pub(super) const POSITION_AHEAD: &str = "position-ahead-of-log";
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Problem {
     pub status: u16,
@@ -67,6 +69,7 @@ impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
         let Problem { status, code, detail, field, notes, expected_version, version, .. } = problem;
         match (status, code.as_str()) {
+            (409, POSITION_AHEAD) => Self::ViewBehind(detail),
             (409, _) => Rejection { code, message: detail, notes }.into(),
             (412, _) => Self::WrongVersion {
                 expected: expected_version.unwrap_or_default(),

@@ -3,11 +3,12 @@
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::response::sse::{self, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Response, Result as Answer};
 use futures_util::StreamExt;
 use serde::Deserialize;
 
 use super::extract::{Json, Params, Segments};
+use super::problem::{POSITION_AHEAD, Problem};
 use super::wire::{self, FeedQuery, Listing, Paging, Wait};
 use super::{JSON, NDJSON};
 use crate::engine::runtime::Runtime;
@@ -24,8 +25,9 @@ pub(super) async fn row(
     State(runtime): State<Runtime>,
     Segments((view, key)): Segments<(Text, Text)>,
     Params(wait): Params<Wait>,
-) -> Result<impl IntoResponse> {
-    let row = runtime.view(&view)?.get(&key, wait.into()).await?;
+) -> Answer<impl IntoResponse> {
+    let wait = wait.into();
+    let row = runtime.view(&view)?.get(&key, wait).await.map_err(blame(&runtime, wait))?;
     let row =
         row.ok_or_else(|| Error::NotFound(format!("the view `{view}` has no row {key:?}")))?;
     Ok(([(header::CONTENT_TYPE, JSON)], row))
@@ -42,9 +44,19 @@ pub(super) async fn rows(
     Params(scan): Params<Scan>,
     Params(Equal { value }): Params<Equal>,
     Params(wait): Params<Wait>,
-) -> Result<impl IntoResponse> {
-    let scan = value.into_iter().fold(scan, Scan::equal);
-    Ok(Json(runtime.view(&view)?.scan(scan, wait.into()).await?))
+) -> Answer<impl IntoResponse> {
+    let (scan, wait) = (value.into_iter().fold(scan, Scan::equal), wait.into());
+    Ok(Json(runtime.view(&view)?.scan(scan, wait).await.map_err(blame(&runtime, wait))?))
+}
+
+/// To wait in vain for a position that nobody has written is no fault of the server's.
+fn blame(runtime: &Runtime, wait: Freshness) -> impl FnOnce(Error) -> Problem {
+    move |error| match (&error, wait) {
+        (Error::ViewBehind(_), Freshness::Position(position)) if position > runtime.head() => {
+            Problem::new(409, POSITION_AHEAD, error)
+        }
+        _ => error.into(),
+    }
 }
 
 pub(super) async fn stream(

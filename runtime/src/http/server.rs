@@ -7,14 +7,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, Request, header};
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
+use serde_json::{Map, Value};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
@@ -23,11 +25,16 @@ use tower_service::Service;
 
 use super::access::Access;
 use super::body::Bodies;
+use super::console::{self, Link};
+use super::metrics::{self, Responses};
 use super::outflow::Outflow;
 use super::problem::Problem;
+use super::tokens::{Scope, Tokens};
+use super::{JSON, openapi};
 use crate::engine::runtime::Runtime;
 use crate::model::error::{Error, Result};
 use crate::model::limits::BODY_BYTES;
+use crate::model::trace::Trace;
 
 const HEADER_BYTES: usize = 64 << 10;
 const OPEN_BODY_BYTES: usize = 256 << 10;
@@ -44,15 +51,23 @@ pub struct Server {
     access: Access,
     routes: Router,
     open_paths: Vec<&'static str>,
+    links: Vec<Link>,
+    documented: Map<String, Value>,
     connections: usize,
     patience: Duration,
 }
 
 impl Server {
-    /// Listens on `address`. With a `token`, every request but `/healthz` and `/readyz` must
-    /// bear it.
+    /// Listens on `address`. With a `token`, every request for data must bear it.
     pub fn bind(address: SocketAddr, token: Option<&str>) -> Result<Self> {
-        let access = Access::new(address, token)?;
+        let admin = token.map(|token| Tokens::default().grant(token, Scope::Admin));
+        Self::bind_with(address, admin.transpose()?.unwrap_or_default())
+    }
+
+    /// Like [`bind`](Self::bind), with any number of tokens. On a route of the context's own, `GET`
+    /// needs [`Scope::Read`], and a method that writes needs [`Scope::Command`].
+    pub fn bind_with(address: SocketAddr, tokens: Tokens) -> Result<Self> {
+        let access = Access::new(address, tokens)?;
         let listen = || {
             let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
             socket.set_reuseaddr(true)?;
@@ -69,6 +84,8 @@ impl Server {
             access,
             routes: Router::new(),
             open_paths: Vec::new(),
+            links: Vec::new(),
+            documented: Map::new(),
             connections: 4096,
             patience: Duration::from_secs(30),
         })
@@ -91,6 +108,19 @@ impl Server {
         self
     }
 
+    /// Adds a link to the console's menu. One whose title is another context's name is taken for
+    /// that context's console, and its events in a chain of causes link there.
+    pub fn link(mut self, title: &str, url: &str) -> Self {
+        self.links.push(Link { title: title.into(), url: url.into() });
+        self
+    }
+
+    /// Adds a route of the context's own to `/openapi.json`, as an OpenAPI path item.
+    pub fn document(mut self, path: &str, item: Value) -> Self {
+        self.documented.insert(path.into(), item);
+        self
+    }
+
     /// How many connections it serves at once. Any more hear "busy". The default is 4,096.
     pub fn max_connections(self, connections: usize) -> Self {
         Self { connections: connections.min(Semaphore::MAX_PERMITS), ..self }
@@ -104,7 +134,14 @@ impl Server {
 
     /// Serves until `stop` completes or the store halts, and then shuts `runtime` down.
     pub async fn serve(self, runtime: &Runtime, stop: impl Future<Output = ()>) -> Result {
+        let (responses, needs_token) =
+            (Responses::default(), matches!(self.access, Access::Tokens(_)));
+        let api = openapi::document(runtime.description(), self.documented, needs_token);
+        let api = ([(header::CONTENT_TYPE, JSON)], Bytes::from(api.to_string()));
         let router = super::routes(runtime)
+            .route("/openapi.json", get(|| async { api }))
+            .merge(metrics::routes(runtime, &responses))
+            .merge(console::routes(self.links))
             .merge(self.routes)
             .fallback(async || Error::NotFound("there is no such route".into()))
             .method_not_allowed_fallback(async || {
@@ -117,6 +154,7 @@ impl Server {
             open_paths: self.open_paths,
             bodies,
             outflow,
+            responses,
             router,
         });
         let (room, graceful) =
@@ -158,6 +196,7 @@ struct Door {
     open_paths: Vec<&'static str>,
     bodies: Bodies,
     outflow: Outflow,
+    responses: Responses,
     router: Router,
 }
 
@@ -170,8 +209,10 @@ impl Door {
         };
         let (body, _share_of_memory) = self.bodies.read(&parts.headers, body, limit).await?;
         let method = parts.method.clone();
-        let Ok(response) =
-            self.router.clone().call(Request::from_parts(parts, Body::from(body))).await;
+        // The standard has a header that is malformed ignored.
+        let trace = parts.headers.get("traceparent").and_then(|it| it.to_str().ok()?.parse().ok());
+        let routed = self.router.clone().call(Request::from_parts(parts, Body::from(body)));
+        let Ok(response) = Trace::within(trace, routed).await;
         Ok(self.outflow.admit(&method, response).await)
     }
 }
@@ -188,6 +229,7 @@ fn connection(
         let door = door.clone();
         async move {
             let mut response = door.enter(request).await.into_response();
+            door.responses.count(response.status());
             response
                 .headers_mut()
                 .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

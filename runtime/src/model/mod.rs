@@ -14,6 +14,7 @@ pub(crate) mod moment;
 pub(crate) mod needs;
 pub(crate) mod payload;
 pub(crate) mod process;
+pub(crate) mod provenance;
 pub(crate) mod publisher;
 pub(crate) mod reader;
 pub(crate) mod recorded;
@@ -21,6 +22,7 @@ pub(crate) mod rows;
 pub(crate) mod scan;
 pub(crate) mod sender;
 pub(crate) mod shape;
+pub(crate) mod trace;
 pub(crate) mod view;
 
 /// An id, key or name. Short ones, which is most, need no allocation.

@@ -6,6 +6,8 @@ use super::Text;
 use super::error::{Error, Result};
 use super::event::{Envelope, Event, EventId};
 use super::payload::Payload;
+use super::provenance::{Lineage, Provenance};
+use super::trace::Trace;
 
 /// A committed event of any type, as it is stored. It serializes as a line of `GET /events`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,18 +21,8 @@ pub struct Recorded {
     pub(crate) version: u64,
     pub(crate) event_id: EventId,
     pub(crate) time: Timestamp,
-    pub(crate) lineage: Option<Lineage>,
+    pub(crate) provenance: Provenance,
     pub(crate) payload: Payload,
-}
-
-/// What led to an event that a workflow or an effect asked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Lineage {
-    pub cause: EventId,
-    /// The first event of the chain.
-    pub correlation: EventId,
-    /// The number of steps from that first event.
-    pub depth: u32,
 }
 
 impl Recorded {
@@ -81,12 +73,22 @@ impl Recorded {
 
     /// The event that a workflow or an effect answered with this one, if any.
     pub fn cause(&self) -> Option<EventId> {
-        self.lineage.map(|lineage| lineage.cause)
+        self.provenance.lineage().map(|lineage| lineage.cause)
     }
 
     /// The first event in its chain of causes: itself, if it has no cause.
     pub fn correlation(&self) -> EventId {
-        self.lineage.map_or(self.event_id, |lineage| lineage.correlation)
+        self.provenance.lineage().map_or(self.event_id, |lineage| lineage.correlation)
+    }
+
+    /// The trace that its command was sent in, if any.
+    pub fn trace(&self) -> Option<Trace> {
+        self.provenance.trace()
+    }
+
+    /// That trace, as whatever this event causes has it.
+    pub(crate) fn trace_onward(&self) -> Option<Trace> {
+        Some(self.trace()?.at(self.event_id))
     }
 
     /// Reads it as an `E`.
@@ -114,7 +116,7 @@ impl Recorded {
     }
 
     pub(crate) fn depth(&self) -> u32 {
-        self.lineage.map_or(0, |lineage| lineage.depth)
+        self.provenance.lineage().map_or(0, |lineage| lineage.depth)
     }
 
     /// The lineage of whatever this event causes.
@@ -142,6 +144,8 @@ struct Line<Data> {
     correlation: EventId,
     cause: Option<EventId>,
     depth: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    traceparent: Option<String>,
 }
 
 impl Serialize for Recorded {
@@ -160,6 +164,7 @@ impl Serialize for Recorded {
             correlation: self.correlation(),
             cause: self.cause(),
             depth: self.depth(),
+            traceparent: self.trace().map(|trace| trace.to_string()),
         };
         line.serialize(out)
     }
@@ -170,9 +175,11 @@ impl<'de> Deserialize<'de> for Recorded {
         let line = Line::<Box<RawValue>>::deserialize(input)?;
         let Line { aggregate, id, version, time, event_id, correlation, depth, .. } = line;
         let lineage = line.cause.map(|cause| Lineage { cause, correlation, depth });
+        let trace = line.traceparent.and_then(|header| header.parse().ok());
+        let provenance = Provenance::new(lineage, trace);
         let mut payload = Payload::from_parts(&line.kind, line.type_version, line.data.get());
         payload.part = line.part.unwrap_or(0);
         let (offset, origin) = (0, None);
-        Ok(Self { offset, origin, aggregate, id, version, event_id, time, lineage, payload })
+        Ok(Self { offset, origin, aggregate, id, version, event_id, time, provenance, payload })
     }
 }

@@ -6,7 +6,7 @@ use crate::model::error::Rejection;
 use crate::model::event::EventId;
 use crate::model::hash::{digest, fingerprint};
 use crate::model::payload::Payload;
-use crate::model::recorded::Lineage;
+use crate::model::provenance::{Lineage, Provenance};
 
 /// Every kind of record, with every field in use.
 pub(super) fn records() -> Vec<Record> {
@@ -19,7 +19,7 @@ pub(super) fn records() -> Vec<Record> {
         stream: Stream { aggregate: "account".into(), id: "é".into() },
         version: 300,
         position: 2,
-        lineage: Some(Lineage { cause, correlation, depth: 2 }),
+        provenance: Provenance::Reaction(Lineage { cause, correlation, depth: 2 }),
         events: vec![Payload::from_parts("A", 1, "{}"), Payload::from_parts("B", 2, "5")],
         claims: vec![(9, 10)],
         receipt: receipt(Ok(vec!["note".into()])),
@@ -62,4 +62,11 @@ fn keys_and_commands_hash_to_these_numbers() {
         (digest(&[b"k", b"account"]), fingerprint(&command).unwrap()),
         (178897723208001941979789981701193563328, 16589351853723449218)
     );
+}
+
+#[test]
+fn a_trace_is_written_as_these_bytes() {
+    let trace = "00-0102030405060708090a0b0c0d0e0f10-1112131415161718-01".parse().unwrap();
+    let written = super::codec::encode(&Provenance::new(None, Some(trace)));
+    assert_eq!(hex::encode(written), "02000102030405060708090a0b0c0d0e0f10111213141516171801");
 }

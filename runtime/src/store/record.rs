@@ -9,7 +9,8 @@ use crate::model::error::Rejection;
 use crate::model::event::EventId;
 use crate::model::hash::Digest;
 use crate::model::payload::Payload;
-use crate::model::recorded::{Lineage, Recorded};
+use crate::model::provenance::Provenance;
+use crate::model::recorded::Recorded;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Record {
@@ -34,7 +35,7 @@ pub(crate) struct Commit {
     pub version: u64,
     /// The log's position after the commit. The store sets it.
     pub position: u64,
-    pub lineage: Option<Lineage>,
+    pub provenance: Provenance,
     pub events: Vec<Payload>,
     pub claims: Vec<(Digest, u64)>,
     pub receipt: Option<Box<Receipt>>,
@@ -102,7 +103,7 @@ impl Commit {
 
     /// Its events, the first of which follows `offset`.
     pub fn into_events(self, offset: u64) -> impl Iterator<Item = Recorded> {
-        let Self { origin, run, time, stream, version, position, lineage, events, .. } = self;
+        let Self { origin, run, time, stream, version, position, provenance, events, .. } = self;
         let time = Timestamp::from_microsecond(time).unwrap_or_default();
         let count = events.len() as u64;
         (1..).zip(events).map(move |(number, payload)| Recorded {
@@ -113,7 +114,7 @@ impl Commit {
             version: version.saturating_sub(count - number),
             event_id: EventId { run, position: position.saturating_sub(count - number) },
             time,
-            lineage,
+            provenance: provenance.clone(),
             payload,
         })
     }

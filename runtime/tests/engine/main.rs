@@ -1,5 +1,7 @@
 //! The runtime, through its public API.
 
+#[cfg(feature = "http")]
+mod access;
 mod changes;
 mod commands;
 mod fixture;
@@ -17,6 +19,9 @@ mod shapes;
 mod simulations;
 mod specifications;
 mod storage;
+#[cfg(feature = "http")]
+mod telemetry;
 mod upstreams;
 mod views;
+mod why;
 mod wiring;

@@ -49,6 +49,10 @@ impl<S> Cache<S> {
         self.ahead.remove(id);
     }
 
+    pub fn len(&self) -> usize {
+        self.bounded.len() + self.ahead.len()
+    }
+
     pub fn clear(&mut self) {
         self.bounded.clear();
         self.ahead.clear();

@@ -1,6 +1,7 @@
 //! Where commands enter: checked, admitted, and routed by their aggregate's id.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -8,14 +9,16 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Watch;
 use super::job::{Job, Key, Pending, Responder};
 use crate::engine::actor::Mailbox;
 use crate::engine::core::Core;
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 use crate::model::hash::{digest, fingerprint};
 use crate::model::limits::{ID_BYTES, check_text};
-use crate::model::recorded::Lineage;
+use crate::model::provenance::{Lineage, Provenance};
 use crate::model::sender::{CommandPort, Reply, Request};
+use crate::model::trace::Trace;
 
 /// Who sent a command.
 #[derive(Clone, Copy)]
@@ -34,12 +37,14 @@ pub struct Gate<C> {
     pub(super) aggregate: &'static str,
     pub(super) handler: Option<Mailbox<Job<C>>>,
     pub(super) shards: Vec<Mailbox<Job<C>>>,
+    pub(super) watch: Arc<Watch>,
 }
 
 impl<C: Serialize> Gate<C> {
     pub fn new(core: Arc<Core>, aggregate: &'static str, handled: bool) -> Self {
         let shards = (0..core.settings.shards).map(|_| Mailbox::default()).collect();
-        Self { core, aggregate, handler: handled.then(Mailbox::default), shards }
+        let watch = Arc::new(Watch::new(core.settings.shards));
+        Self { core, aggregate, handler: handled.then(Mailbox::default), shards, watch }
     }
 
     /// Queues a command behind those submitted before it for the same aggregate.
@@ -52,9 +57,13 @@ impl<C: Serialize> Gate<C> {
             Origin::Reaction(lineage) => (None, Some(lineage)),
         };
         let Request { id, command, expected_version, .. } = request;
-        let place = self.core.admission.admit(xxh3_64(id.as_bytes()), patience).await?;
-        let (responder, pending) = Responder::new(place);
-        let job = Job { id, command: Ok(command), key, expected_version, lineage, responder };
+        let place = self.core.admission.admit(xxh3_64(id.as_bytes()), patience).await;
+        if let Err(Error::Busy) = place {
+            self.watch.meter.busy.fetch_add(1, Ordering::Relaxed);
+        }
+        let (responder, pending) = Responder::new(place?);
+        let provenance = Provenance::new(lineage, Trace::current());
+        let job = Job { id, command: Ok(command), key, expected_version, provenance, responder };
         match &self.handler {
             Some(handler) => handler.post(job),
             None => self.to_shard(job),

@@ -13,6 +13,7 @@ use crate::engine::actor::{Child, Tasks, Worker};
 use crate::engine::directory::Directory;
 use crate::model::Text;
 use crate::model::error::{Failure, Result};
+use crate::model::trace::Trace;
 
 pub type Handle<C> = Arc<dyn Fn(String, C) -> BoxFuture<'static, Result<C, Failure>> + Send + Sync>;
 
@@ -72,6 +73,7 @@ impl<C: Serialize + Send + 'static> Handler<C> {
             for mut job in jobs {
                 if let Ok(command) = job.command {
                     let handled = gate.core.call(async { handle(id.to_string(), command).await });
+                    let handled = Trace::within(job.provenance.trace(), handled);
                     job.command = handled.await.map_err(Box::new);
                 }
                 gate.to_shard(job);

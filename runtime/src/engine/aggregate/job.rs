@@ -1,13 +1,15 @@
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::Instant;
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
+use crate::engine::metrics::{Outcome, Tally};
 use crate::engine::source::Source;
 use crate::model::Text;
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
-use crate::model::recorded::Lineage;
+use crate::model::provenance::Provenance;
 use crate::model::sender::Reply;
 use crate::store::record::Commit;
 
@@ -18,7 +20,7 @@ pub struct Job<C> {
     pub command: Result<C, Box<Error>>,
     pub key: Option<Key>,
     pub expected_version: Option<u64>,
-    pub lineage: Option<Lineage>,
+    pub provenance: Provenance,
     pub responder: Responder,
 }
 
@@ -52,16 +54,32 @@ pub fn reply_to(commit: Commit, notes: Vec<String>) -> Result<Reply> {
 /// The way back to a caller. It holds the command's place until it is used or dropped.
 pub struct Responder {
     caller: oneshot::Sender<Result<Reply>>,
+    admitted: Instant,
     _place: OwnedSemaphorePermit,
 }
 
 impl Responder {
     pub fn new(place: OwnedSemaphorePermit) -> (Self, Pending) {
         let (caller, pending) = oneshot::channel();
-        (Self { caller, _place: place }, Pending(pending))
+        (Self { caller, admitted: Instant::now(), _place: place }, Pending(pending))
     }
 
-    pub fn answer(self, outcome: Result<Reply>) {
+    pub fn answer(self, outcome: Result<Reply>, tally: &mut Tally) {
+        tally.events += outcome.as_ref().map_or(0, |reply| reply.events.len() as u64);
+        self.send(Outcome::of(&outcome), outcome, tally);
+    }
+
+    /// Answers a command whose key has been used before.
+    pub fn answer_again(self, outcome: Result<Reply>, tally: &mut Tally) {
+        let kind = match Outcome::of(&outcome) {
+            Outcome::Changed | Outcome::Unchanged | Outcome::Rejected => Outcome::Repeated,
+            other => other,
+        };
+        self.send(kind, outcome, tally);
+    }
+
+    fn send(self, kind: Outcome, outcome: Result<Reply>, tally: &mut Tally) {
+        tally.count(kind, self.admitted);
         let _the_caller_may_have_left = self.caller.send(outcome);
     }
 }

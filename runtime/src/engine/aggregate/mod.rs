@@ -16,10 +16,13 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 
 use super::actor::Child;
 use super::core::Core;
 use super::directory::Directory;
+use super::metrics::CommandMeter;
+use super::why::Recent;
 use crate::model::aggregate::Aggregate;
 use crate::model::error::{Error, Result};
 use crate::model::json;
@@ -30,6 +33,18 @@ pub(super) use gate::{Gate, Origin};
 pub(super) use handler::{Handle, HandlerPlan};
 pub(crate) use job::Pending;
 pub(super) use load::{Loaded, Loader, snapshot_table, stored_snapshot};
+
+/// What operators can see of an aggregate type's commands.
+pub(super) struct Watch {
+    pub meter: CommandMeter,
+    pub declined: Mutex<Recent>,
+}
+
+impl Watch {
+    fn new(shards: usize) -> Self {
+        Self { meter: CommandMeter::new(shards), declined: Mutex::default() }
+    }
+}
 
 /// An aggregate type in a running context, whatever its Rust types.
 pub(super) trait AnyAggregate: Send + Sync {
@@ -51,6 +66,11 @@ pub(super) trait AnyAggregate: Send + Sync {
     ) -> BoxFuture<'a, Result<(u64, String)>>;
 
     fn children(&self, directory: &Directory) -> Result<Vec<Child>>;
+
+    fn watch(&self) -> &Watch;
+
+    /// The Rust type that decides.
+    fn type_name(&self) -> &'static str;
 }
 
 pub(super) struct Hosted<A: Aggregate> {
@@ -104,11 +124,21 @@ impl<A: Aggregate> AnyAggregate for Hosted<A> {
         .boxed()
     }
 
+    fn watch(&self) -> &Watch {
+        &self.gate.watch
+    }
+
+    fn type_name(&self) -> &'static str {
+        json::short_name::<A>()
+    }
+
     fn children(&self, directory: &Directory) -> Result<Vec<Child>> {
         let shards = self.gate.shards.iter().enumerate().map(|(number, mailbox)| {
             let (aggregate, loader) = (self.aggregate.clone(), self.loader.clone());
-            let bell = mailbox.bell.clone();
-            let make = move || shard::Shard::new(aggregate.clone(), loader.clone(), &bell);
+            let (bell, watch) = (mailbox.bell.clone(), self.gate.watch.clone());
+            let make = move || {
+                shard::Shard::new(aggregate.clone(), loader.clone(), watch.clone(), number, &bell)
+            };
             Child::new(format!("shard {number} of `{}`", A::NAME), mailbox, make)
         });
         let mut children: Vec<_> = shards.collect();

@@ -2,6 +2,8 @@
 
 use super::job::{Key, Responder, reply_to};
 use super::load::{Loader, Snapshot};
+use crate::engine::metrics::Tally;
+use crate::engine::why::Declined;
 use crate::model::error::{Error, Result};
 use crate::model::sender::Reply;
 use crate::store::record::{Commit, Record};
@@ -10,6 +12,9 @@ use crate::store::record::{Commit, Record};
 pub struct Outbox {
     pub records: Vec<Record>,
     pub replies: Replies,
+    pub declined: Vec<Declined>,
+    /// The replies that had nothing to wait for.
+    pub answered: Tally,
 }
 
 #[derive(Default)]
@@ -47,14 +52,15 @@ impl Outbox {
 }
 
 impl Replies {
-    pub fn send(self, records: Vec<Record>, loader: &Loader) {
+    pub fn send(self, records: Vec<Record>, loader: &Loader, tally: &mut Tally) {
         let commits = records.into_iter().filter_map(Record::into_commit);
         for ((responder, notes), commit) in self.logged.into_iter().zip(commits) {
-            responder.answer(reply_to(commit, notes));
+            responder.answer(reply_to(commit, notes), tally);
         }
         for (responder, outcome) in self.unlogged {
             responder.answer(
                 outcome.map(|reply| Reply { position: loader.core.head().position, ..reply }),
+                tally,
             );
         }
         for (responder, key) in self.repeats {
@@ -62,18 +68,19 @@ impl Replies {
                 || Error::OutcomeUnknown("the first reply to this key is not stored".into());
             let first = loader.core.log.receipts(&[key.digest]);
             let first = first.and_then(|mut found| found.pop().flatten().ok_or_else(missing));
-            responder.answer(first.and_then(|first| key.replay(first, &loader.source)));
+            responder
+                .answer_again(first.and_then(|first| key.replay(first, &loader.source)), tally);
         }
     }
 
-    pub fn fail(self, error: &Error) {
+    pub fn fail(self, error: &Error, tally: &mut Tally) {
         let logged = self.logged.into_iter().map(|waiting| waiting.0);
         let unlogged = self.unlogged.into_iter().map(|waiting| waiting.0);
         let repeats = self.repeats.into_iter().map(|waiting| waiting.0);
         logged
             .chain(unlogged)
             .chain(repeats)
-            .for_each(|responder| responder.answer(Err(error.clone())));
+            .for_each(|responder| responder.answer(Err(error.clone()), tally));
     }
 }
 

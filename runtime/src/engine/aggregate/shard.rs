@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use super::Watch;
 use super::cache::{Cache, Cached};
 use super::job::Job;
 use super::load::{Loader, Turn};
@@ -14,6 +15,8 @@ use super::outbox::{Outbox, Snapshots};
 use super::taken::{Prefetched, Taken};
 use crate::engine::actor::{Bell, Tasks, Worker};
 use crate::engine::committer::Submission;
+use crate::engine::metrics::Tally;
+use crate::engine::why::{Declined, Transcriber};
 use crate::model::Text;
 use crate::model::aggregate::Aggregate;
 use crate::model::decision::{Decided, Decision, Refused};
@@ -42,6 +45,10 @@ pub struct Shard<A: Aggregate> {
     /// The number of the last batch to become durable.
     settled: Arc<AtomicU64>,
     epoch: u64,
+    watch: Arc<Watch>,
+    /// Which of its type's shards it is.
+    number: usize,
+    transcriber: Transcriber,
 }
 
 impl<A: Aggregate> Worker for Shard<A> {
@@ -66,15 +73,17 @@ impl<A: Aggregate> Worker for Shard<A> {
         }
         let prefetched = self.taken.prefetch(&*self.aggregate, &jobs, &self.loader.core).await;
         let (mut outbox, now) = (Outbox::default(), self.loader.core.clock.now());
+        self.transcriber.begin_batch();
         match prefetched {
             Ok(found) => jobs
                 .into_iter()
                 .zip(found)
                 .for_each(|(job, found)| self.run(job, found, now, &mut outbox)),
-            Err(error) => jobs.into_iter().for_each(|job| job.responder.answer(Err(error.clone()))),
+            Err(error) => self.fail(jobs, &error),
         }
         self.submit(outbox);
         self.start_loads();
+        self.watch.meter.cached[self.number].store(self.cache.len() as u64, Ordering::Relaxed);
         Ok(())
     }
 
@@ -89,7 +98,13 @@ impl<A: Aggregate> Worker for Shard<A> {
 }
 
 impl<A: Aggregate> Shard<A> {
-    pub fn new(aggregate: Arc<A>, loader: Loader, bell: &Bell) -> Self {
+    pub fn new(
+        aggregate: Arc<A>,
+        loader: Loader,
+        watch: Arc<Watch>,
+        number: usize,
+        bell: &Bell,
+    ) -> Self {
         let settings = &loader.core.settings;
         Self {
             aggregate,
@@ -104,6 +119,9 @@ impl<A: Aggregate> Shard<A> {
             settled: Arc::default(),
             epoch: loader.core.committer.epoch(),
             loader,
+            watch,
+            number,
+            transcriber: Transcriber::default(),
         }
     }
 
@@ -134,16 +152,23 @@ impl<A: Aggregate> Shard<A> {
                 }
                 Err(error) => {
                     let jobs = self.waiting.remove(&id).unwrap_or_default();
-                    jobs.into_iter().for_each(|job| job.responder.answer(Err(error.clone())))
+                    self.fail(jobs, &error);
                 }
             }
         }
         Ok(ready)
     }
 
+    fn fail(&self, jobs: Vec<Job<A::Command>>, error: &Error) {
+        let mut tally = Tally::default();
+        jobs.into_iter().for_each(|job| job.responder.answer(Err(error.clone()), &mut tally));
+        self.watch.meter.add(&tally);
+    }
+
     fn start_loads(&mut self) {
         for (ids, after_commits) in [(&mut self.cold, false), (&mut self.spoiled, true)] {
             for ids in std::mem::take(ids).chunks(LOADS_A_TRIP).map(Vec::from) {
+                self.watch.meter.loads.fetch_add(ids.len() as u64, Ordering::Relaxed);
                 let loader = self.loader.clone();
                 self.loads.spawn(async move {
                     if after_commits {
@@ -164,7 +189,8 @@ impl<A: Aggregate> Shard<A> {
     ) {
         if let Some(key) = job.key {
             if let Some(first) = found.first {
-                return job.responder.answer(key.replay(*first, &self.loader.source));
+                let first = key.replay(*first, &self.loader.source);
+                return job.responder.answer_again(first, &mut outbox.answered);
             } else if self.taken.holds(key.digest) {
                 return outbox.repeat(job.responder, key);
             }
@@ -172,12 +198,13 @@ impl<A: Aggregate> Shard<A> {
         let Some(mut cached) = self.cache.get_mut(&job.id) else { return self.wait_for_load(job) };
         cached.batch = self.batch;
         let loaded = &mut cached.loaded;
-        let Job { id, command, key, expected_version, lineage, responder } = job;
+        let Job { id, command, key, expected_version, provenance, responder } = job;
         if let Some(expected) = expected_version.filter(|expected| *expected != loaded.version) {
             return outbox
                 .refuse(responder, Error::WrongVersion { expected, actual: loaded.version });
         }
 
+        self.transcriber.write(command.as_ref().ok());
         let verdict = match (command.map_err(|error| *error), found.claims) {
             (Ok(command), Ok(claims)) => {
                 let standings = self.taken.standings(claims);
@@ -192,6 +219,23 @@ impl<A: Aggregate> Shard<A> {
         }
         let version = loaded.version;
         drop(cached);
+        if !verdict.as_ref().is_ok_and(|decided| !decided.events.is_empty()) {
+            let outcome = verdict.as_ref().map(|it| &it.notes[..]).map_err(|it| &it.error);
+            let ((name, command), cause) =
+                (self.transcriber.take(), provenance.lineage().map(|it| it.cause));
+            let (aggregate, id, because) =
+                (A::NAME.into(), id.to_string(), Declined::because(outcome));
+            outbox.declined.push(Declined {
+                time: now,
+                aggregate,
+                id,
+                version,
+                name,
+                command,
+                cause,
+                ..because
+            });
+        }
         if verdict.as_ref().is_err_and(|refused| refused.state_spoiled) {
             self.cache.remove(&id);
             self.waiting.insert(id.clone(), Vec::new());
@@ -221,7 +265,7 @@ impl<A: Aggregate> Shard<A> {
             stream,
             version,
             position: 0,
-            lineage,
+            provenance,
             events,
             claims,
             receipt,
@@ -240,21 +284,30 @@ impl<A: Aggregate> Shard<A> {
     }
 
     fn submit(&mut self, outbox: Outbox) {
+        self.watch.meter.add(&outbox.answered);
         if outbox.is_empty() {
             return;
         }
-        let Outbox { records, replies } = outbox;
+        let (Outbox { records, replies, declined, .. }, watch) = (outbox, self.watch.clone());
         let (batch, settled, loader) = (self.batch, self.settled.clone(), self.loader.clone());
         let snapshots = self.snapshots.take_if_due(loader.core.settings.snapshot_every);
-        let done = Box::new(move |written: Result<_>| match written {
-            Ok(records) => {
-                settled.store(batch, Ordering::Release);
-                replies.send(records, &loader);
-                if let Some(snapshots) = snapshots {
-                    tokio::spawn(snapshots.save(loader));
+        let done = Box::new(move |written: Result<_>| {
+            let mut tally = Tally::default();
+            match written {
+                Ok(records) => {
+                    settled.store(batch, Ordering::Release);
+                    if !declined.is_empty() {
+                        let mut recent = watch.declined.lock();
+                        declined.into_iter().for_each(|one| recent.push(one));
+                    }
+                    replies.send(records, &loader, &mut tally);
+                    if let Some(snapshots) = snapshots {
+                        tokio::spawn(snapshots.save(loader));
+                    }
                 }
+                Err(error) => replies.fail(&error, &mut tally),
             }
-            Err(error) => replies.fail(&error),
+            watch.meter.add(&tally);
         });
         self.loader.core.committer.mailbox.post(Submission {
             records,

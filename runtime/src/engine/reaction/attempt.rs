@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::Reaction;
 use crate::model::error::Error;
 use crate::model::recorded::Recorded;
+use crate::model::trace::Trace;
 
 /// The last error at each event that is being retried, by offset.
 pub type Retrying = Arc<Mutex<BTreeMap<u64, String>>>;
@@ -37,7 +38,7 @@ pub async fn attempt(
                 Some(event) => event,
                 None => event.insert(Box::new(core.event_at(offset).await?)),
             };
-            reaction.react.react(event).await
+            Trace::within(event.trace_onward(), reaction.react.react(event)).await
         };
         let Err(error) = outcome.await else { break Ending::Done };
         attempts += u32::from(!error.is_transient());
@@ -47,10 +48,9 @@ pub async fn attempt(
         failures = failures.saturating_add(1);
         let (wait, stopping) = (core.settings.backoff(failures), &core.stopping);
         if !stopping.get() {
-            tracing::warn!(
-                "{} failed, and tries again in {wait:?}: {error}",
-                reaction.gauge.title()
-            );
+            let trace_id = event.as_ref().and_then(|it| it.trace()).map(|it| hex::encode(it.id));
+            let title = reaction.gauge.title();
+            tracing::warn!(trace_id, "{title} failed, and tries again in {wait:?}: {error}");
         }
         retrying.lock().insert(offset, error.to_string());
         reaction.mailbox.bell.ring();

@@ -5,6 +5,7 @@ mod read;
 mod settle;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,6 +42,8 @@ pub struct Runtime(pub(super) Arc<Running>);
 pub(super) struct Running {
     pub core: Arc<Core>,
     pub description: Description,
+    /// The store's, if it has one.
+    pub folder: Option<PathBuf>,
     pub directory: Directory,
     pub feed: Arc<LocalFeed>,
     pub gauges: Vec<Arc<Gauge>>,

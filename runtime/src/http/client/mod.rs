@@ -1,12 +1,15 @@
 //! Talks to a running context.
 
 mod ports;
+pub(super) mod transport;
 
 use std::sync::Arc;
-use std::time::Duration;
 
+use axum::body::Bytes;
+use axum::http::{Method, StatusCode};
+use futures_util::StreamExt;
+use http_body_util::BodyExt;
 use jiff::Timestamp;
-use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
@@ -15,6 +18,7 @@ use crate::engine::feed::Feed;
 use crate::engine::reaction::letters::DeadLetter;
 use crate::engine::runtime::Runtime;
 use crate::engine::status::Status;
+use crate::engine::why::{Declined, Why};
 use crate::model::aggregate::Target;
 use crate::model::error::{Error, Result};
 use crate::model::needs::Host;
@@ -23,31 +27,22 @@ use crate::model::recorded::Recorded;
 use crate::model::sender::Sender;
 use crate::model::view::View;
 pub(crate) use ports::RemoteAggregate;
+use transport::{Call, Transport};
 
 /// A context reached over HTTP. As a [`Host`] it gives the same senders and readers as a
 /// [`Runtime`] does.
 #[derive(Clone)]
 pub struct Client {
-    http: reqwest::Client,
-    url: Url,
-    token: Option<String>,
+    transport: Transport,
 }
 
 impl Client {
     /// A client of the context at `url`, such as `http://127.0.0.1:7700`. Nothing is sent yet.
+    ///
+    /// An `https://` URL is checked against the system's certificates, or those in `SSL_CERT_FILE`.
     pub fn new(url: &str, token: Option<&str>) -> Result<Self> {
-        let parsed = Url::parse(url).ok().filter(|url| {
-            url.scheme() == "http" && url.username().is_empty() && url.password().is_none()
-        });
-        let url =
-            parsed.ok_or_else(|| Error::invalid("url", "must look like http://127.0.0.1:7700"))?;
-        let http = reqwest::Client::builder()
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(10))
-            // Below the server's, so that a request never goes out on a connection being closed.
-            .pool_idle_timeout(Duration::from_secs(15));
-        Ok(Self { http: http.build().map_err(Error::failed)?, url, token: token.map(Into::into) })
+        let bearer = token.map(|token| ("authorization".into(), format!("Bearer {token}")));
+        Ok(Self { transport: Transport::new(url, bearer)? })
     }
 
     /// As [`Runtime::status`].
@@ -66,6 +61,24 @@ impl Client {
         let lines = self.bytes(self.request(Method::GET, &["events"]).query(&paging)).await?;
         let events = serde_json::Deserializer::from_slice(&lines).into_iter();
         events.collect::<Result<_, _>>().map_err(|error| self.not_a_context(error))
+    }
+
+    /// As [`Runtime::why`].
+    pub async fn why(&self, position: u64, within: u64) -> Result<Why> {
+        let call = self.request(Method::GET, &["why", &position.to_string()]);
+        self.json(call.query(&[("within", within)])).await
+    }
+
+    /// As [`Runtime::declined`].
+    pub async fn declined(
+        &self,
+        aggregate: &str,
+        id: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<Declined>> {
+        let call = self.request(Method::GET, &["declined", aggregate]);
+        let call = call.query(&[("id", id)]).query(&[("limit", limit)]);
+        Ok(self.json::<Listing<_, u64>>(call).await?.items)
     }
 
     /// As [`Runtime::advance_clock`].
@@ -108,56 +121,45 @@ impl Client {
 
     /// As [`Runtime::backup`]. It gives `each` the bytes as they arrive.
     pub async fn backup(&self, mut each: impl FnMut(&[u8]) -> Result) -> Result {
-        let mut response = self.send(self.request(Method::GET, &["backup"])).await?;
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
-            each(&chunk)?;
+        let response = self.transport.send(self.request(Method::GET, &["backup"])).await?;
+        let (status, mut chunks) = (response.status(), response.into_body().into_data_stream());
+        let mut refusal = Vec::new();
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|error| self.transport.lost(&error))?;
+            if status.is_success() { each(&chunk)? } else { refusal.extend(chunk) }
         }
-        Ok(())
+        if status.is_success() { Ok(()) } else { Err(self.refusal(status, &refusal)) }
     }
 
-    pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        let mut url = self.url.clone();
-        url.path_segments_mut().expect("an http URL has a path").pop_if_empty().extend(path);
-        self.token.iter().fold(self.http.request(method, url), RequestBuilder::bearer_auth)
+    pub(crate) fn request(&self, method: Method, path: &[&str]) -> Call {
+        self.transport.call(method, path)
     }
 
     async fn post(&self, path: &[&str]) -> Result {
         self.bytes(self.request(Method::POST, path)).await.map(drop)
     }
 
-    pub(crate) async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
-        serde_json::from_slice(&self.bytes(request).await?)
-            .map_err(|error| self.not_a_context(error))
+    pub(crate) async fn json<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
+        serde_json::from_slice(&self.bytes(call).await?).map_err(|error| self.not_a_context(error))
     }
 
-    async fn bytes(&self, request: RequestBuilder) -> Result<axum::body::Bytes> {
-        self.send(request).await?.bytes().await.map_err(|error| self.unreachable(&error))
-    }
-
-    async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        let response = request.send().await.map_err(|error| self.unreachable(&error))?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
+    pub(crate) async fn bytes(&self, call: Call) -> Result<Bytes> {
+        match self.transport.exchange(call).await? {
+            (status, body) if status.is_success() => Ok(body),
+            (status, body) => Err(self.refusal(status, &body)),
         }
-        Err(response
-            .json::<Problem>()
-            .await
-            .map_or_else(|_| self.not_a_context(status), Error::from))
     }
 
-    fn unreachable(&self, error: &reqwest::Error) -> Error {
-        let causes =
-            std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        Error::Unavailable(format!(
-            "no answer from {} ({cause}); is the context running there?",
-            self.url
-        ))
+    fn refusal(&self, status: StatusCode, body: &[u8]) -> Error {
+        serde_json::from_slice::<Problem>(body)
+            .map_or_else(|_| self.not_a_context(status), Error::from)
     }
 
     fn not_a_context(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Unavailable(format!("{} does not answer as a context does: {cause}", self.url))
+        Error::Unavailable(format!(
+            "{} does not answer as a context does: {cause}",
+            self.transport.url
+        ))
     }
 }
 

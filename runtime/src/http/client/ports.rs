@@ -3,18 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::Method;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use reqwest::{Method, header};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::Client;
 use crate::engine::feed::{Feed, LONG_POLL, Pull, Pulled};
+use crate::engine::why::{Found, Search};
 use crate::http::NDJSON;
 use crate::http::problem::Problem;
 use crate::http::wire::{BatchLine, FeedQuery, Wait, read_outcome};
 use crate::model::error::{Error, Result};
+use crate::model::event::EventId;
 use crate::model::limits::{BATCH_COMMANDS, BODY_BYTES, VIEW_KEY_BYTES, check_text};
 use crate::model::reader::{Freshness, ViewPort};
 use crate::model::scan::{Page, Scan};
@@ -22,6 +24,7 @@ use crate::model::sender::{CommandPort, Reply, Request};
 use crate::model::{Text, json};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
+const ASKING_WHY: Duration = Duration::from_secs(20);
 
 /// Every command goes as a batch, where an id is JSON and no URL parser can alter it.
 pub(crate) struct RemoteAggregate {
@@ -32,16 +35,13 @@ pub(crate) struct RemoteAggregate {
 impl RemoteAggregate {
     async fn post(&self, lines: &[String]) -> Result<Vec<Result<Reply>>> {
         let client = &self.client;
-        let request =
-            client.request(Method::POST, &["commands"]).header(header::CONTENT_TYPE, NDJSON);
+        let call = client.request(Method::POST, &["commands"]).body(NDJSON, lines.join("\n"));
         let unknown = |error: Error| Error::OutcomeUnknown(error.to_string());
-        let lost = |error: reqwest::Error| match error.is_connect() {
-            true => client.unreachable(&error),
-            false => unknown(client.unreachable(&error)),
-        };
-        let response =
-            request.timeout(TIMEOUT).body(lines.join("\n")).send().await.map_err(lost)?;
-        let (status, body) = (response.status(), response.bytes().await.map_err(lost)?);
+        let answer = client.transport.exchange(call.timeout(TIMEOUT)).await;
+        let (status, body) = answer.map_err(|lost| match lost.may_have_arrived {
+            true => unknown(lost.into()),
+            false => lost.into(),
+        })?;
         if !status.is_success() {
             let problem = serde_json::from_slice::<Problem>(&body);
             return Err(problem.map_or_else(|_| unknown(client.not_a_context(status)), Error::from));
@@ -130,6 +130,16 @@ impl ViewPort for RemoteView {
 }
 
 impl Feed for Client {
+    fn causes(&self, event: EventId) -> BoxFuture<'_, Result<Found>> {
+        let call = self.request(Method::GET, &["feed", "causes", &event.to_string()]);
+        self.json(call.timeout(ASKING_WHY)).boxed()
+    }
+
+    fn search(&self, search: Search) -> BoxFuture<'_, Result<Found>> {
+        let call = self.request(Method::GET, &["feed", "chain"]).query(&search);
+        self.json(call.timeout(ASKING_WHY)).boxed()
+    }
+
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
         let patience = Duration::from_secs(10) + if pull.wait { LONG_POLL } else { Duration::ZERO };
         self.json(

@@ -3,6 +3,7 @@
 
 mod compare;
 mod probe;
+pub(crate) mod schema;
 mod walker;
 
 use std::any::TypeId;

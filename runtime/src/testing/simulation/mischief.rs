@@ -8,7 +8,9 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
 use crate::engine::feed::{Feed, Pull, Pulled};
+use crate::engine::why::{Found, Search};
 use crate::model::error::{Error, Result};
+use crate::model::event::EventId;
 use crate::model::reader::ViewPort;
 
 #[derive(Clone)]
@@ -71,5 +73,13 @@ impl Feed for Link {
 
     fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>> {
         self.0.view(name)
+    }
+
+    fn causes(&self, event: EventId) -> BoxFuture<'_, Result<Found>> {
+        self.0.causes(event)
+    }
+
+    fn search(&self, search: Search) -> BoxFuture<'_, Result<Found>> {
+        self.0.search(search)
     }
 }

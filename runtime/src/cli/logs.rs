@@ -1,0 +1,22 @@
+//! Logs, on standard error.
+
+use std::io::IsTerminal;
+
+use tracing_subscriber::EnvFilter;
+
+use crate::model::error::{Error, Result};
+
+/// Starts logging as the environment says, unless the program has a subscriber of its own.
+/// Tells whether the lines are JSON.
+pub(super) fn start() -> Result<bool> {
+    let level = std::env::var("BAILIWICK_LOG").unwrap_or("info".into());
+    let filter = EnvFilter::new(format!("ractor=warn,fjall=warn,lsm_tree=warn,{level}"));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    let format = std::env::var("BAILIWICK_LOG_FORMAT").unwrap_or("text".into());
+    let _unless_it_has_its_own = match &*format {
+        "text" => logs.with_target(false).with_ansi(std::io::stderr().is_terminal()).try_init(),
+        "json" => logs.json().flatten_event(true).with_span_list(false).try_init(),
+        _ => return Err(Error::invalid("BAILIWICK_LOG_FORMAT", "must be `text` or `json`")),
+    };
+    Ok(format == "json")
+}

@@ -1,0 +1,146 @@
+//! Follows causes back, and looks for what followed, from one context to the next.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Link;
+use crate::engine::feed::{Feed, LocalFeed};
+use crate::model::error::Result;
+use crate::model::event::EventId;
+use crate::model::limits::PAGE_BYTES;
+use crate::model::recorded::Recorded;
+use crate::store::After;
+
+const MOST_FOUND: usize = 1000;
+const EVENTS_A_TURN: usize = 10_000;
+/// Another context's clock may be this far behind.
+const SKEW: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Found {
+    pub links: Vec<Link>,
+    pub gaps: Vec<String>,
+}
+
+/// Asks for the events of one chain that are further down it than `depth`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Search {
+    correlation: EventId,
+    depth: u32,
+    since: Timestamp,
+    within: u64,
+}
+
+impl Search {
+    pub fn after(event: &Recorded, within: u64) -> Self {
+        Self { correlation: event.correlation(), depth: event.depth(), since: event.time, within }
+    }
+
+    fn takes(&self, event: &Recorded) -> bool {
+        event.correlation() == self.correlation && event.depth() > self.depth
+    }
+}
+
+impl Found {
+    pub fn add(&mut self, context: &str, answer: Result<Self>) {
+        match answer {
+            Ok(Self { links, gaps }) => {
+                self.links.extend(links);
+                self.gaps.extend(gaps);
+            }
+            Err(error) => self.gaps.push(format!("`{context}` could not be asked: {error}")),
+        }
+    }
+}
+
+impl LocalFeed {
+    /// The event `id` and then its causes, latest first; nothing unless it is this context's.
+    pub(in crate::engine) async fn trace_back(&self, id: EventId) -> Result<Found> {
+        let (mut found, mut next) = (Found::default(), Some(id));
+        while let Some(id) = next
+            && let Some(event) = self.event(id.position).await?.filter(|it| it.event_id == id)
+        {
+            next = event.cause();
+            found.links.push(self.link(event));
+        }
+        let (Some(cause), own @ 1..) = (next, found.links.len()) else { return Ok(found) };
+        for (context, feed) in self.upstreams() {
+            found.add(context, async { feed?.causes(cause).await }.await);
+            if found.links.len() > own {
+                return Ok(found);
+            }
+        }
+        found.gaps.push(format!("the chain goes on from the event {cause}, which was not found"));
+        Ok(found)
+    }
+
+    /// Searches for a chain that began elsewhere, from about the time that it did.
+    pub(in crate::engine) async fn search_by_time(&self, search: Search) -> Result<Found> {
+        let since = search.since.checked_sub(SKEW).unwrap_or(Timestamp::MIN);
+        let (mut low, mut high) = (0, self.core.head().position.saturating_sub(search.within));
+        while low < high {
+            let middle = low.midpoint(high) + 1;
+            match self.event(middle).await? {
+                Some(event) if event.time < since => low = middle,
+                _ => high = middle - 1,
+            }
+        }
+        self.search_from(low, &search).await
+    }
+
+    pub(super) async fn search_from(&self, mut after: u64, search: &Search) -> Result<Found> {
+        let (head, mut found, mut bytes) = (self.core.head().position, Found::default(), 0);
+        let last = head.min(after.saturating_add(search.within));
+        while after < last && found.links.len() < MOST_FOUND && bytes < PAGE_BYTES {
+            let limit = (last - after).min(EVENTS_A_TURN as u64) as usize;
+            for event in self.core.read(After::Position(after), limit).await? {
+                if found.links.len() == MOST_FOUND {
+                    break;
+                }
+                after = event.position();
+                if search.takes(&event) {
+                    bytes += event.data().len();
+                    found.links.push(self.link(event));
+                }
+            }
+        }
+        if after < head {
+            let context = self.core.name;
+            found.gaps.push(format!("`{context}` was searched up to position {after}, of {head}"));
+        }
+        Ok(found)
+    }
+
+    pub(super) async fn event(&self, position: u64) -> Result<Option<Recorded>> {
+        let Some(before) = position.checked_sub(1) else { return Ok(None) };
+        Ok(self.core.read(After::Position(before), 1).await?.pop())
+    }
+
+    pub(super) fn upstreams(&self) -> Vec<(&'static str, Result<Arc<dyn Feed>>)> {
+        let running = self.upstreams.iter().filter_map(std::sync::Weak::upgrade);
+        running.map(|upstream| (upstream.gauge.name, upstream.feed())).collect()
+    }
+
+    fn link(&self, event: Recorded) -> Link {
+        Link { context: self.core.name.into(), event }
+    }
+}
+
+/// Those of `links` that descend from `ancestor`, depth first.
+pub(super) fn descendants(ancestor: EventId, links: Vec<Link>) -> Vec<Link> {
+    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+    for link in links.into_iter().rev() {
+        by_cause.entry(link.event.cause()).or_default().push(link);
+    }
+    let mut caused_by = |event| by_cause.remove(&Some(event)).unwrap_or_default();
+    let (mut waiting, mut ordered) = (caused_by(ancestor), Vec::new());
+    while let Some(link) = waiting.pop() {
+        waiting.extend(caused_by(link.event.event_id));
+        ordered.push(link);
+    }
+    ordered
+}
