@@ -146,8 +146,26 @@ async fn serve(system: &System, services: &Services, arguments: &Arguments) -> R
     let bind = |port| Server::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, port)), None);
     let one = bind(arguments.consumption_port)?.routes(consumption::routes(consumption)?);
     let other = bind(arguments.billing_port)?.routes(billing::routes(billing, services));
+    let (usage, invoices) = (one.url(), other.url());
+    let view = |console, query| format!("{console}/#/views?order=descending&view={query}");
+    let links = [
+        ("Invoices", view(&invoices, "invoices&index=issued")),
+        ("Top consumers", view(&usage, "top-consumers&index=quantity")),
+        ("Recent usage", view(&usage, "recent-usage&index=number")),
+    ];
+    let consoles = [(consumption::NAME, usage), (billing::NAME, invoices)];
+    let linked = |server| {
+        consoles
+            .iter()
+            .chain(&links)
+            .fold(server, |server: Server, (title, url)| server.link(title, url))
+    };
+    let (one, other) = (linked(one), linked(other));
     let stop = stop_signal()?.shared();
     eprintln!("consumption is at {}, and billing at {}", one.url(), other.url());
+    for (title, url) in &links {
+        eprintln!("  {title}: {url}");
+    }
     let (one, other) =
         tokio::join!(one.serve(consumption, stop.clone()), other.serve(billing, stop));
     Ok(one.and(other)?)

@@ -19,7 +19,7 @@ macro_rules! files {
 
 /// Each with its path and media type.
 const FILES: &[(&str, &str, &str)] = files! {
-    "text/css": "style.css";
+    "text/css": "diagrams.css" "style.css";
     "image/svg+xml": "icon.svg";
     "text/javascript": "aggregates.js" "api.js" "dom.js" "events.js" "form.js" "main.js" "map.js"
         "operate.js" "send.js" "views.js" "why.js";

@@ -1,0 +1,99 @@
+// A view's rows by key, prefix and index, and its rebuild.
+
+import { get, isRecord, post } from "./api.js";
+import {
+  badge,
+  button,
+  complaint,
+  count,
+  data,
+  el,
+  field,
+  filters,
+  input,
+  link,
+  redraw,
+  select,
+  table,
+} from "./dom.js";
+
+/** @import {Visit} from "./api.js" */
+
+const MOST_COLUMNS = 10;
+
+/** Rows that share a few fields get a column for each. @param {{key: string, value: unknown}[]} items */
+function rows(items) {
+  const values = items.map((it) => it.value);
+  const names = values.every(isRecord) ? [...new Set(values.flatMap(Object.keys))] : [];
+  const isWide = names.length > 0 && names.length <= MOST_COLUMNS;
+  const cell = (/** @type {unknown} */ value) =>
+    typeof value === "string" && value.length < 100 ? value : data(value ?? null);
+  const cells = (/** @type {unknown} */ value) =>
+    isWide && isRecord(value) ? names.map((name) => cell(value[name])) : [data(value)];
+  return table(
+    ["Key", ...(isWide ? names : ["Value"])],
+    items.map((it) => [el("b", {}, it.key), ...cells(it.value)]),
+    "No rows.",
+  );
+}
+
+/** @param {Visit} visit @param {string} view */
+function rebuilding({ live }, view) {
+  const [progress, rebuild] = [
+    el("span", "actions"),
+    button("Rebuild", () => post(["rebuilds", view])),
+  ];
+  let most = 0;
+  live(({ head, subscribers }) => {
+    const it = subscribers.find(({ name, kind }) => name === view && kind === "projection");
+    if (!it) return;
+    const left = it.rebuild_lag;
+    most = Math.max(most, head, left ?? 0);
+    rebuild.hidden = left !== undefined;
+    redraw(progress, it, () => [
+      badge(it.state),
+      `lag ${count(it.lag)}`,
+      ...(left === undefined
+        ? []
+        : [
+            el("progress", { max: most, value: most - left }),
+            `rebuilding, ${count(left)} events to go`,
+          ]),
+      it.error && complaint(it.error),
+    ]);
+  });
+  return el("div", "bar", progress, rebuild);
+}
+
+/** @param {Visit} visit */
+export async function views(visit) {
+  const { context, query } = visit;
+  const view = context.views.find((it) => it.name === query.view) ?? context.views[0];
+  if (!view) return [el("p", "empty", "This context has no views.")];
+  const index = view.indexes.find((name) => name === query.index);
+  const { prefix, value, after, order } = query;
+  const form = filters(
+    "views",
+    field(
+      "View",
+      select(
+        "view",
+        context.views.map((it) => it.name),
+        view.name,
+      ),
+    ),
+    field("By", select("index", view.indexes, index, "key")),
+    field("Starts with", input("prefix", prefix)),
+    field("Equals", input("value", value)),
+    field("Order", select("order", ["descending"], order, "ascending")),
+  );
+  const scan = { index, prefix, value, after, reverse: order && "true", limit: 50 };
+  const page = await get(["views", view.name], scan).then(
+    ({ items, next }) => [
+      rows(items),
+      el("p", {}, next && link("Next page", "views", { ...query, after: next })),
+    ],
+    (error) => [complaint(error)],
+  );
+  return [form, rebuilding(visit, view.name), ...page];
+}
