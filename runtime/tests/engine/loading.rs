@@ -12,17 +12,24 @@ async fn commands_that_race_eviction_keep_their_order() {
     let folder = folder();
     let tiny = Settings { cached_aggregates: 1, shards: 1, ..Settings::default() };
     let runtime = start(context().settings(tiny), &Store::folder(folder.path())).await;
-    at_once(16, |caller| {
+    // Several callers share each counter, so it is wanted again while its last commit is under way.
+    at_once(32, |caller| {
         let runtime = runtime.clone();
         async move {
-            for first in (0..60).step_by(3) {
-                add(&runtime, &caller.to_string(), first..first + 3).await;
+            for first in (0..60).step_by(3).map(|step| caller * 60 + step) {
+                add(&runtime, &(caller % 4).to_string(), first..first + 3).await;
             }
         }
     })
     .await;
-    for caller in 0..16 {
-        assert_eq!(tally(&runtime, &caller.to_string()).await, Tally::of(0..60));
+    for counter in 0..4 {
+        let events = runtime.stream::<Counter>(&counter.to_string(), 0, 1000).await.unwrap();
+        assert!(events.iter().map(Envelope::version).eq(1..=480));
+        for amounts in (counter..32).step_by(4).map(|caller| caller * 60..caller * 60 + 60) {
+            let is_its_own = |did: &&Did| matches!(did, Did::Added(n) if amounts.contains(n));
+            let added = events.iter().map(|event| &event.data).filter(is_its_own).cloned();
+            assert!(added.eq(amounts.clone().map(Did::Added)));
+        }
     }
 }
 

@@ -3,8 +3,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use bailiwick::Error;
+use tokio::time::timeout;
 
 use crate::customers::Customers;
 use crate::server::{BANK, Server, folder, output_of, rounds};
@@ -89,7 +91,8 @@ async fn a_failed_sync_is_an_unknown_outcome_and_ends_the_process() {
     traced.args(["-f", "-o", "/dev/null", "--seccomp-bpf", "-e", "trace=fdatasync"]);
     traced.args(["-e", "inject=fdatasync:error=EIO:when=40", BANK, "serve"]);
     let server = Server::start_with(traced, data.path());
-    customers.work(&server.client()).await;
+    let heard = timeout(Duration::from_secs(120), customers.work(&server.client())).await;
+    heard.expect("the failure went unnoticed");
     assert!(!server.wait().success());
     customers.audit(data.path()).await;
 }
