@@ -1,16 +1,12 @@
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::server::{Server, bank, complaint_of, folder, output_of};
+use crate::server::{Server, bank, complaint_of, folder, json_of, output_of};
 
 #[track_caller]
 fn assert_mentions(text: String, part: &str) {
     assert!(text.contains(part), "{text:?} lacks {part:?}");
-}
-
-fn json_of(command: &mut std::process::Command) -> Value {
-    serde_json::from_str(&output_of(command.arg("--json"))).unwrap()
 }
 
 fn open_and_fund(server: &Server) {

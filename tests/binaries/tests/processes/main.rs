@@ -1,5 +1,6 @@
 //! A real process on a real disk. `ROUNDS` sets how often the kills and power cuts are repeated.
 
+mod changing;
 mod command_line;
 mod customers;
 mod disks;

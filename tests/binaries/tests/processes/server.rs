@@ -27,6 +27,11 @@ pub fn output_of(command: &mut Command) -> String {
     String::from_utf8(stdout).unwrap()
 }
 
+#[track_caller]
+pub fn json_of(command: &mut Command) -> serde_json::Value {
+    serde_json::from_str(&output_of(command.arg("--json"))).unwrap()
+}
+
 /// Runs `command`, which must fail, and gives its complaint.
 #[track_caller]
 pub fn complaint_of(command: &mut Command) -> String {
