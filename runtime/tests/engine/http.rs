@@ -228,3 +228,15 @@ async fn only_an_open_path_needs_no_token() {
     assert_eq!(answer(served.post("/hooks/open", " ".repeat(300_000))).await.0, 413);
     assert_eq!(answer(served.post("/hooks/other", "\"hi\"")).await.0, 401);
 }
+
+#[tokio::test]
+async fn waiting_for_a_position_that_nobody_wrote_is_not_a_server_error() {
+    let settings =
+        Settings { view_wait: std::time::Duration::from_millis(1), ..Settings::default() };
+    let served =
+        Served::with(context().projection(tallies).settings(settings), None, |server| server).await;
+    let (status, problem) = lines(served.get("/views/tallies?min_position=9")).await;
+    assert_eq!((status, &problem[0]["code"]), (409, &json!("position-ahead-of-log")));
+    let reader = Client::new(&served.url, None).unwrap().reader::<Tally>().unwrap();
+    assert!(matches!(reader.at_least(9).get("a").await, Err(Error::ViewBehind(_))));
+}

@@ -1,6 +1,6 @@
 //! Metrics, traces and the API's own description.
 
-use bailiwick::http::Client;
+use bailiwick::http::{Client, Server};
 use bailiwick::*;
 use serde_json::{Value, json};
 
@@ -90,7 +90,10 @@ fn a_traceparent_is_read_as_the_standard_has_it() {
 
 #[tokio::test]
 async fn openapi_has_the_commands_that_a_caller_may_send() {
-    let api = lines(Served::new().await.get("/openapi.json")).await.1.remove(0);
+    let tune = |server: Server| server.document("/own", json!({"summary": "Ours"}));
+    let served = Served::with(context().projection(tallies), None, tune).await;
+    let api = lines(served.get("/openapi.json")).await.1.remove(0);
+    assert_eq!(api["paths"]["/own"]["summary"], "Ours");
     let commands = api["components"]["schemas"]["counter.command"]["oneOf"].as_array().unwrap();
     let titled = |name: &str| commands.iter().find(|it| it["title"] == name);
     let say = &titled("Say").unwrap()["properties"]["Say"];

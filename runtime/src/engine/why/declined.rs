@@ -1,6 +1,6 @@
 //! Commands that came to nothing. The log has no place for them, so the latest stay in memory.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -155,7 +155,7 @@ impl Recent {
         all.filter(|it| id.is_none_or(|id| it.id == id)).take(limit).cloned().collect()
     }
 
-    pub fn caused_by(&self, events: &[EventId]) -> Vec<Declined> {
+    pub fn caused_by(&self, events: &BTreeSet<EventId>) -> Vec<Declined> {
         let all = self.by_number.values();
         let caused = all.filter(|it| it.cause.is_some_and(|cause| events.contains(&cause)));
         caused.map(|it| Declined { command: None, ..it.clone() }).collect()

@@ -4,6 +4,8 @@ mod chain;
 mod declined;
 mod incident;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::feed::Feed;
@@ -65,7 +67,8 @@ impl Runtime {
         gaps.extend(later.gaps);
         let followed = chain::descendants(event.event_id, later.links);
 
-        let ids = Vec::from_iter(followed.iter().chain([&subject]).map(|it| it.event.event_id));
+        let ids =
+            BTreeSet::from_iter(followed.iter().chain([&subject]).map(|it| it.event.event_id));
         let mut declined = Vec::new();
         for aggregate in self.0.directory.aggregates.values() {
             declined.extend(aggregate.watch().declined.lock().caused_by(&ids));

@@ -66,13 +66,13 @@ export function table(header, rows, ifEmpty) {
       header.map((title) => el("th", {}, title)),
     ),
   );
-  const body = rows.map((row) =>
-    el(
-      "tr",
-      {},
-      row.map((cell) => el("td", {}, cell)),
-    ),
-  );
+  /** @type {(content: Child | Child[], column: number) => Node} */
+  const cell = (content, column) => {
+    const node = el("td", {}, el("div", {}, content));
+    node.dataset.title = header[column];
+    return node;
+  };
+  const body = rows.map((row) => el("tr", {}, row.map(cell)));
   return el("div", "table", el("table", {}, head, el("tbody", {}, body)));
 }
 
@@ -128,7 +128,7 @@ export function filters(page, ...fields) {
   return form;
 }
 
-const LINE = 140;
+const LINE = 72;
 
 /** @param {unknown} value */
 export function pretty(value) {
@@ -143,7 +143,7 @@ export function data(value) {
         .join(", ")
     : JSON.stringify(value);
   if (line.length <= LINE) return el("code", {}, value === null ? "" : line);
-  const summary = el("summary", {}, el("code", {}, `${line.slice(0, LINE)}…`));
+  const summary = el("summary", {}, el("code", {}, `${line.slice(0, 2 * LINE)}…`));
   return el(
     "details",
     { ontoggle: (event) => fill(/** @type {Element} */ (event.target), summary, pretty(value)) },

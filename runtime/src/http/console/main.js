@@ -2,7 +2,7 @@
 
 import { aggregates } from "./aggregates.js";
 import { get, Problem } from "./api.js";
-import { address, complaint, el, field, fill } from "./dom.js";
+import { address, complaint, el, field, fill, time } from "./dom.js";
 import { events } from "./events.js";
 import { map } from "./map.js";
 import { letters, processes } from "./operate.js";
@@ -38,7 +38,7 @@ function drawMenu({ context, links }, current) {
       name === "letters" && parked,
     );
   const others = [
-    ...links,
+    ...links.filter(({ title }) => title !== context.context),
     { title: "OpenAPI", url: "openapi.json" },
     { title: "Metrics", url: "metrics" },
   ];
@@ -62,7 +62,10 @@ function drawMenu({ context, links }, current) {
   );
   return (/** @type {Status} */ status) => {
     fill(parked, status.dead_letters > 0 && status.dead_letters);
-    fill(clock, status.test_clock ? `Test clock at ${status.test_clock}` : "Times are in UTC");
+    fill(
+      clock,
+      status.test_clock ? ["Test clock at ", time(status.test_clock), " UTC"] : "Times are in UTC",
+    );
   };
 }
 

@@ -19,22 +19,35 @@ import {
 
 /** @import {Visit} from "./api.js" */
 
-const MOST_COLUMNS = 10;
+const MOST_COLUMNS = 7;
 
-/** Rows that share a few fields get a column for each. @param {{key: string, value: unknown}[]} items */
-function rows(items) {
-  const values = items.map((it) => it.value);
-  const names = values.every(isRecord) ? [...new Set(values.flatMap(Object.keys))] : [];
-  const isWide = names.length > 0 && names.length <= MOST_COLUMNS;
-  const cell = (/** @type {unknown} */ value) =>
-    typeof value === "string" && value.length < 100 ? value : data(value ?? null);
-  const cells = (/** @type {unknown} */ value) =>
-    isWide && isRecord(value) ? names.map((name) => cell(value[name])) : [data(value)];
-  return table(
-    ["Key", ...(isWide ? names : ["Value"])],
-    items.map((it) => [el("b", {}, it.key), ...cells(it.value)]),
-    "No rows.",
+/** Adds the fields of inner objects, as `outer.inner`. @param {Record<string, unknown>} row */
+function flatten(row) {
+  const inner = Object.entries(row).flatMap(([outer, value]) =>
+    Object.entries(isRecord(value) ? value : {}).map(([name, it]) => [`${outer}.${name}`, it]),
   );
+  return { ...row, ...Object.fromEntries(inner) };
+}
+
+/** Short fields get a column each. @param {{key: string, value: unknown}[]} items */
+function rows(items) {
+  const records = items.map(({ value }) => (isRecord(value) ? flatten(value) : {}));
+  const cell = (/** @type {unknown} */ it) =>
+    typeof it === "string" ? it : (JSON.stringify(it ?? undefined) ?? "");
+  const isShort = (/** @type {unknown} */ it) =>
+    !isRecord(it) && !Array.isArray(it) && cell(it).length <= 40;
+  const names = [...new Set(records.flatMap(Object.keys))];
+  const columns = names
+    .filter((name) => records.some((it, number) => it[name] !== items[number].key))
+    .filter((name) => records.every((it) => isShort(it[name])))
+    .slice(0, MOST_COLUMNS);
+  const hasMore = names.length === 0 || columns.length < names.length;
+  const row = (/** @type {{key: string, value: unknown}} */ it, /** @type {number} */ number) => [
+    el("b", {}, it.key),
+    ...columns.map((name) => cell(records[number][name])),
+    ...(hasMore ? [data(it.value)] : []),
+  ];
+  return table(["Key", ...columns, ...(hasMore ? ["Row"] : [])], items.map(row), "No rows.");
 }
 
 /** @param {Visit} visit @param {string} view */

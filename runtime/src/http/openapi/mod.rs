@@ -68,7 +68,8 @@ fn one_of<'a>(names: impl Iterator<Item = &'a str>) -> Value {
 
 fn events(context: &Description) -> Vec<Operation> {
     let aggregate = one_of(context.aggregates.iter().map(|it| it.name));
-    let lines = |what: &str| json!({"type": "string", "description": format!("A line of JSON for each {what}")});
+    // OpenAPI 3.1 has no schema for a line, and a bad one fails only itself.
+    let lines = |what: &str| json!({"description": format!("A line of JSON for each {what}")});
     vec![
         Operation::post("/commands", "Send a batch of commands")
             .takes(NDJSON, lines("command: `aggregate`, `id`, `command`, and optionally `key` and `expected_version`"))

@@ -97,10 +97,12 @@ impl Shape {
 #[cfg(feature = "http")]
 fn text_schema(kind: &str, direction: Direction) -> Value {
     let format = match kind {
-        "decimal" if direction == Direction::In => {
+        "instant" => "date-time",
+        // What a type takes says little of what it writes: one that reads a date may add a time.
+        _ if direction == Direction::Out => return json!({"type": "string"}),
+        "decimal" => {
             return json!({"type": "string", "pattern": r"^-?[0-9]{1,28}(\.[0-9]{1,28})?$"});
         }
-        "instant" => "date-time",
         "url" => "uri",
         "date" | "uuid" | "email" => kind,
         _ => return json!({"type": "string"}),
