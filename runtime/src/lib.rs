@@ -1,9 +1,13 @@
 //! An actor-based runtime for bounded contexts: CQRS with event sourcing.
 #![warn(missing_docs)]
+// Parts of the engine serve only one feature or another.
+#![cfg_attr(not(all(feature = "cli", feature = "nats", feature = "postgres")), allow(dead_code))]
 
 #[cfg(feature = "cli")]
 pub mod cli;
 mod engine;
+#[cfg(any(feature = "nats", feature = "postgres"))]
+mod export;
 #[cfg(feature = "http")]
 pub mod http;
 mod model;
@@ -39,9 +43,14 @@ pub use engine::reaction::letters::DeadLetter;
 pub use engine::rehearse::{Comparison, Rehearsal};
 pub use engine::runtime::Runtime;
 pub use engine::settings::Settings;
-pub use engine::status::{Status, Subscriber, SubscriberKind, SubscriberState};
+pub use engine::status::{Node, Status, Subscriber, SubscriberKind, SubscriberState};
+pub use engine::upstream::Original;
 pub use engine::verify::Verified;
 pub use engine::why::{Declined, Link, Why};
+#[cfg(feature = "nats")]
+pub use export::Relay;
+#[cfg(feature = "postgres")]
+pub use export::{Sql, SqlView};
 pub use store::Store;
 #[cfg(fuzzing)]
 pub use store::fuzz::fuzz_decoders;

@@ -31,6 +31,10 @@ pub struct Place {
     /// The store's folder [default: CONTEXT-data]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
+    /// A postgres:// URL to keep the store at, in place of the folder. Set one that has a password
+    /// as BAILIWICK_STORE
+    #[arg(long, value_name = "URL")]
+    pub store: Option<String>,
     /// A TOML file of settings. Flags win over BAILIWICK_* variables, and those over the file
     #[arg(long, value_name = "FILE", env = "BAILIWICK_CONFIG")]
     pub config: Option<PathBuf>,
@@ -43,6 +47,12 @@ pub struct Serve {
     /// Where to listen. Any address but loopback needs BAILIWICK_TOKEN
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
+    /// Where the other nodes on this store reach this one [default: where it listens]
+    #[arg(long, value_name = "URL")]
+    pub advertise: Option<String>,
+    /// Be a read-only replica of the context at this http(s):// or postgres:// URL
+    #[arg(long, value_name = "URL")]
+    pub follow: Option<String>,
     /// Where another context is; once for each
     #[arg(long, value_name = "CONTEXT=URL")]
     pub upstream: Vec<String>,
@@ -113,6 +123,13 @@ pub enum RemoteCommand {
     Rejoin { context: String },
     /// Build a view again from the log, beside the one that is served
     Rebuild { view: String },
+    /// Make a relay publish its events again
+    Replay {
+        relay: String,
+        /// Start after this position
+        #[arg(long, value_name = "POSITION", default_value_t = 0)]
+        after: u64,
+    },
     /// Print an aggregate's state
     State {
         aggregate: String,

@@ -10,12 +10,14 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::arguments::Place;
 use crate::engine::settings::Settings;
 use crate::model::error::{Error, Result};
+use crate::store::Store;
 
 /// The settings in `--config FILE` and in `BAILIWICK_*` variables, which win.
 /// `smtp_url` in the table `[mail]` is also `BAILIWICK_MAIL__SMTP_URL`.
 pub struct Config {
     all: config::Config,
     data: PathBuf,
+    store: Option<Store>,
     /// The file's top-level keys that nothing has asked for yet.
     unread: RefCell<BTreeSet<String>>,
 }
@@ -34,7 +36,7 @@ impl Config {
         }
     }
 
-    /// The store's folder. A context may keep files of its own in it.
+    /// The folder that `--data` names. A context may keep files of its own in it.
     pub fn data(&self) -> &Path {
         &self.data
     }
@@ -51,9 +53,15 @@ impl Config {
             Environment::with_prefix("BAILIWICK").prefix_separator("_").separator("__");
         let all = config::Config::builder().add_source(file).add_source(environment).build();
         let unread = RefCell::new(keys.into_keys().collect());
-        let config = Self { all: all.map_err(bad_setting)?, data: PathBuf::new(), unread };
+        let config =
+            Self { all: all.map_err(bad_setting)?, data: PathBuf::new(), store: None, unread };
         let data = place.data.or(config.get("data")?).unwrap_or(format!("{context}-data").into());
-        Ok(Self { data, ..config })
+        let store = place.store.or(config.get("store")?).as_deref().map(database).transpose()?;
+        Ok(Self { data, store, ..config })
+    }
+
+    pub(super) fn store(&self) -> Store {
+        self.store.clone().unwrap_or_else(|| Store::folder(&self.data))
     }
 
     /// `settings` with whatever is configured laid over them.
@@ -75,6 +83,16 @@ impl Config {
             None => Ok(()),
         }
     }
+}
+
+#[cfg(feature = "postgres")]
+pub(super) fn database(url: &str) -> Result<Store> {
+    Store::postgres(url)
+}
+
+#[cfg(not(feature = "postgres"))]
+pub(super) fn database(_: &str) -> Result<Store> {
+    Err(Error::Setup("this program lacks the feature `bailiwick/postgres`".into()))
 }
 
 fn bad_setting(error: ConfigError) -> Error {

@@ -12,8 +12,8 @@ use super::output::{print, print_json, progress};
 use super::{App, Config, Remote, rehearsal};
 use crate::engine::context::Context;
 use crate::model::error::{Error, Failure, Result};
-use crate::store::backup;
 use crate::store::embedded::cannot;
+use crate::store::{Store, backup};
 
 type Done = Result<(), Failure>;
 
@@ -30,17 +30,19 @@ pub(super) fn run(app: App, command: OfflineCommand, json: bool) -> Done {
             let input = File::open(&file).map_err(cannot("read", &file))?;
             let bar =
                 progress("restoring {wide_bar} {bytes}/{total_bytes}", input.metadata()?.len());
-            let head = context.restore(BufReader::new(bar.wrap_read(input)), config.data())?;
+            let head = context.restore(BufReader::new(bar.wrap_read(input)), config.store())?;
             drop(bar);
-            report(json, "restored", head, config.data())
+            report(json, "restored", head, config.store())
         }
         OfflineCommand::Salvage { file, place } => {
             let ((context, config), mut draft) = (load(place)?, draft_of(&file)?);
+            let store = config.store();
+            let folder = store.path().ok_or("only the embedded store can be salvaged")?;
             let bar = progress("{spinner} salvaging {bytes}", 0);
-            let head = context.salvage(config.data(), bar.wrap_write(&mut draft))?;
+            let head = context.salvage(folder, bar.wrap_write(&mut draft))?;
             drop(bar);
             keep(draft, &file)?;
-            report(json, "salvaged", head, &file)
+            report(json, "salvaged", head, file.display())
         }
         OfflineCommand::Rehearse { file, place } => {
             let (context, input) =
@@ -66,7 +68,7 @@ pub(super) fn run(app: App, command: OfflineCommand, json: bool) -> Done {
         }
         OfflineCommand::Verify { place } => {
             let (context, config) = load(place)?;
-            verify(context, config.data(), json)
+            verify(context, config.store(), json)
         }
     }
 }
@@ -81,12 +83,12 @@ pub(super) async fn backup(remote: &Remote, file: &Path) -> Done {
     let head = backup::read(&context, BufReader::new(&draft), |_| Ok(()))?;
     drop(bar);
     keep(draft, file)?;
-    report(remote.json, "saved", head.position, file)
+    report(remote.json, "saved", head.position, file.display())
 }
 
-fn verify(context: Context, folder: &Path, json: bool) -> Done {
+fn verify(context: Context, store: Store, json: bool) -> Done {
     let bar = progress("{spinner} {msg} {elapsed}", 0);
-    let verified = context.verify(folder, |step| bar.set_message(step.to_owned()))?;
+    let verified = context.verify(store, |step| bar.set_message(step.to_owned()))?;
     drop(bar);
     if json {
         print_json(&verified)?;
@@ -130,9 +132,9 @@ fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn report(json: bool, done: &str, head: u64, path: &Path) -> Done {
+fn report(json: bool, done: &str, head: u64, path: impl std::fmt::Display) -> Done {
     Ok(match json {
-        true => print_json(&json!({"head": head, "path": path.to_string_lossy()})),
-        false => print(format!("{done} {head} events in {}", path.display())),
+        true => print_json(&json!({"head": head, "path": path.to_string()})),
+        false => print(format!("{done} {head} events in {path}")),
     }?)
 }

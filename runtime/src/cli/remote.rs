@@ -9,6 +9,7 @@ use super::arguments::{RemoteCommand, ViewFlags};
 use super::output::{print, print_json, printable, progress, table};
 use super::{Remote, files, letters, why};
 use crate::engine::feed::Feed;
+use crate::engine::status::Node;
 use crate::http::client::RemoteAggregate;
 use crate::http::wire::write_reply;
 use crate::model::error::{Error, Failure, Result};
@@ -54,6 +55,10 @@ pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
             status(&remote).await
         }
         RemoteCommand::Rebuild { view } => rebuild(&remote, &view).await,
+        RemoteCommand::Replay { relay, after } => {
+            remote.client.replay(&relay, after).await?;
+            status(&remote).await
+        }
         RemoteCommand::State { aggregate, id, at } => {
             let request = remote.client.request(Method::GET, &["aggregates", &aggregate, &id]);
             let state: Box<RawValue> = remote.client.json(request.query(&[("at", at)])).await?;
@@ -178,6 +183,10 @@ async fn each_event(
 
 async fn rebuild(remote: &Remote, view: &str) -> Done {
     remote.client.rebuild(view).await?;
+    if remote.client.status().await?.nodes.len() > 1 {
+        // The node that keeps the view tells the others of it with its next heartbeats.
+        tokio::time::sleep(std::time::Duration::from_millis(1500)).await;
+    }
     let bar = progress("rebuilding {wide_bar} {human_pos}/{human_len} events", 0);
     loop {
         let subscribers = remote.client.status().await?.subscribers.into_iter();
@@ -219,5 +228,14 @@ async fn status(remote: &Remote) -> Done {
             s.error.unwrap_or_default(),
         ]
     });
-    Ok(print(table(["SUBSCRIBER", "KIND", "LAG", "STATE", "ERROR"], rows))?)
+    print(table(["SUBSCRIBER", "KIND", "LAG", "STATE", "ERROR"], rows))?;
+    if !status.nodes.is_empty() {
+        let rows = status.nodes.into_iter().map(|Node { url, roles }| {
+            let (shards, others): (Vec<_>, Vec<_>) =
+                roles.into_iter().partition(|role| role.starts_with("shard/"));
+            [url.unwrap_or("(not serving)".into()), shards.len().to_string(), others.join(" ")]
+        });
+        print(format!("\n{}", table(["NODE", "SHARDS", "SUBSCRIBERS"], rows)))?;
+    }
+    Ok(())
 }

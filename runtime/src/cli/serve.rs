@@ -6,12 +6,13 @@ use std::net::ToSocketAddrs;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::arguments::Serve;
+use super::config::database;
 use super::{App, Config, Routes, secrets};
 use crate::engine::runtime::Runtime;
 use crate::engine::status::SubscriberKind;
+use crate::engine::upstream::Original;
 use crate::http::{Client, Server};
 use crate::model::error::{Error, Failure, Result};
-use crate::store::Store;
 
 pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
     let stop = stop_signal()?;
@@ -21,24 +22,38 @@ pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
     context.settings.test_clock = flags.test_clock.or(context.settings.test_clock);
     let listen =
         flags.listen.or(config.get("listen")?).unwrap_or(format!("127.0.0.1:{}", app.port));
+    let advertised = flags.advertise.or(config.get("advertise")?);
+    if let Some(url) = flags.follow.or(config.get("follow")?) {
+        context = context.follow(original(&url, &config)?);
+    }
 
-    let runtime = context.start(Store::folder(config.data())).await?;
+    let runtime = context.start(config.store()).await?;
     let server = match open(&runtime, &config, &listen, &flags.upstream, app.routes) {
         Ok(server) => app.tunings.into_iter().fold(server, |server, tune| tune(server)),
         Err(failure) => return runtime.shutdown().await.map_err(Failure::from).and(Err(failure)),
     };
+    let server = advertised.as_deref().into_iter().fold(server, Server::advertise);
     if let Some(now) = runtime.status().test_clock {
         tracing::warn!("this store has a test clock, which stands at {now}");
     }
-    let (name, folder) = (runtime.name(), config.data().display());
+    let (name, store) = (runtime.name(), config.store());
     tracing::info!(
-        "{name} has {} events in {folder}, and listens on {}",
+        "{name} has {} events in {store}, and listens on {}",
         runtime.head(),
         server.url()
     );
     server.serve(&runtime, stop).await?;
     tracing::info!("{name} has shut down");
     Ok(())
+}
+
+fn original(url: &str, config: &Config) -> Result<Original> {
+    let file = config.get::<std::path::PathBuf>("follow_token_file")?;
+    let token = file.as_deref().map(secrets::read).transpose()?.or(config.get("follow_token")?);
+    match url.starts_with("postgres") {
+        true => database(url).map(Original::from),
+        false => Client::new(url, token.as_deref()).map(Original::from),
+    }
 }
 
 fn open(
@@ -111,7 +126,10 @@ fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Re
             }
         }
     }
-    match urls.first_key_value() {
+    // A replica may share its original's settings, and gets those events from there.
+    let is_replica =
+        runtime.status().subscribers.iter().any(|it| it.kind == SubscriberKind::Replica);
+    match urls.first_key_value().filter(|_| !is_replica) {
         Some((name, _)) => {
             Err(Error::invalid("upstream", format!("this context does not subscribe to `{name}`")))
         }

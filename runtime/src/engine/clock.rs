@@ -23,7 +23,7 @@ impl Clock {
             (Some(Some(micros)), _) => Ok(Self::Test(Mutex::new(from_micros(micros)))),
             (Some(None), Some(_)) => Err(Error::Setup(
                 "this store runs on real time, and a test clock needs a new one; \
-                 drop the test clock or choose another folder"
+                 drop the test clock or choose another store"
                     .into(),
             )),
         }
@@ -37,6 +37,14 @@ impl Clock {
         match self {
             Self::Real => None,
             Self::Test(now) => Some(*now.lock()),
+        }
+    }
+
+    /// Moves a test clock forward to what its note says.
+    pub fn catch_up(&self, micros: Option<i64>) {
+        if let (Self::Test(now), Some(micros)) = (self, micros) {
+            let mut now = now.lock();
+            *now = from_micros(micros).max(*now);
         }
     }
 

@@ -7,6 +7,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::actor::{Child, Mailbox, Worker};
+use super::cluster::Term;
 use super::core::Core;
 use super::metrics::CommitMeter;
 use crate::model::error::{Error, Result};
@@ -17,6 +18,8 @@ pub(super) struct Submission {
     pub records: Vec<Record>,
     /// The epoch of the state that they were decided on, if any.
     pub epoch: Option<u64>,
+    /// The lease that they were decided under, if the store is shared.
+    pub term: Option<Term>,
     /// Gets the records back with their positions, once they and all before them are durable.
     pub done: Box<dyn FnOnce(Result<Vec<Record>>) + Send>,
 }
@@ -42,6 +45,7 @@ impl Committer {
         let submission = |answer: tokio::sync::oneshot::Sender<_>| Submission {
             records,
             epoch: None,
+            term: None,
             done: Box::new(|written| _ = answer.send(written.map(drop))),
         };
         self.mailbox.ask(submission).await
@@ -76,16 +80,21 @@ impl Worker for Writer {
     async fn handle(&mut self, submissions: Vec<Submission>) -> Result {
         let committer = &self.0.committer;
         let (mut group, mut callbacks) = (Vec::new(), Vec::new());
-        for Submission { records, epoch, done } in submissions {
-            if epoch.is_some_and(|epoch| epoch != committer.epoch()) {
+        // Even an outcome that writes nothing is right only if the lease still holds.
+        let mut needs_the_store = false;
+        for Submission { records, epoch, term, done } in submissions {
+            if term.as_ref().is_some_and(Term::is_over) {
+                done(Err(Error::moved()));
+            } else if epoch.is_some_and(|epoch| epoch != committer.epoch()) {
                 let cause = "the command was decided on a write that failed; send it again";
                 done(Err(Error::Unavailable(cause.into())));
             } else {
+                needs_the_store |= term.is_some() || !records.is_empty();
                 group.push(records);
                 callbacks.push(done);
             }
         }
-        if group.iter().any(|records| !records.is_empty()) {
+        if needs_the_store {
             let writing = committer.writing.clone().lock_owned().await;
             let written = self.0.store(move |log| {
                 let (_writing, began) = (writing, Instant::now());

@@ -12,12 +12,14 @@ use super::aggregate::{AnyAggregate, Handle, HandlerPlan, Hosted, Loader};
 use super::core::Interference;
 use super::describe::Uses;
 use super::directory::Directory;
+use super::outlet::OutletPlan;
 use super::process::Run;
 use super::reaction::{Effect, React, Workflow};
 use super::settings::Settings;
 use super::source::{EventType, Source, Sources};
 use super::status::SubscriberKind;
 use super::upcast::Upcaster;
+use super::upstream::Original;
 use super::verify::{ReplayState, replay_state};
 use super::view::ViewPlan;
 use crate::model::aggregate::{Aggregate, EventOf, Target};
@@ -45,6 +47,9 @@ pub struct Context {
     pub(super) views: Vec<ViewPlan>,
     pub(super) reactions: Vec<ReactionPlan>,
     pub(super) processes: Vec<ProcessPlan>,
+    pub(super) outlets: Vec<OutletPlan>,
+    /// What it copies its log from, if it is a replica.
+    pub(super) original: Option<Original>,
     pub(super) upcasters: Vec<Upcaster>,
     pub(super) retired: Vec<&'static str>,
     pub(crate) interference: Option<Interference>,
@@ -92,6 +97,8 @@ impl Context {
             views: Vec::new(),
             reactions: Vec::new(),
             processes: Vec::new(),
+            outlets: Vec::new(),
+            original: None,
             upcasters: Vec::new(),
             retired: Vec::new(),
             interference: None,
@@ -313,7 +320,7 @@ impl Context {
         }
     }
 
-    fn take_name(&mut self, kind: &'static str, name: &'static str) {
+    pub(super) fn take_name(&mut self, kind: &'static str, name: &'static str) {
         if !is_a_name(name) {
             self.mistake(format!(
                 "the {kind} {name:?} needs a name of 1 to 64 letters, digits, `-` and `_`"
@@ -323,7 +330,7 @@ impl Context {
         }
     }
 
-    fn mistake(&mut self, message: String) {
+    pub(crate) fn mistake(&mut self, message: String) {
         self.mistakes.push(Error::Setup(message));
     }
 }

@@ -1,13 +1,17 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
 use super::aggregate::Admission;
-use super::clock::Clock;
+use super::clock::{self, Clock};
+use super::cluster::{Cluster, Errand};
 use super::committer::Committer;
+use super::context::Context;
 use super::settings::Settings;
+use super::status::Gauge;
 use crate::model::error::{Error, Failure, Result, guarded_async};
 use crate::model::recorded::Recorded;
 use crate::store::record::Head;
@@ -27,6 +31,8 @@ pub(crate) type Interference = Arc<dyn Fn() -> BoxFuture<'static, Result> + Send
 pub(crate) struct Core {
     pub(super) name: &'static str,
     pub(super) settings: Settings,
+    pub(super) shards: usize,
+    pub(super) is_replica: bool,
     /// Part of the id of every event that this run commits.
     pub(super) run: u64,
     pub(super) log: Arc<dyn Log>,
@@ -36,41 +42,68 @@ pub(crate) struct Core {
     pub(super) committer: Committer,
     pub(super) admission: Admission,
     pub(super) stopping: Watched<bool>,
+    /// `None` unless several nodes can share the store.
+    pub(super) cluster: Option<Cluster>,
     interference: Option<Interference>,
     readers: Semaphore,
 }
 
+/// What a context has of its store, once that is open.
+pub(super) struct Opened {
+    pub log: Arc<dyn Log>,
+    pub threads: Threads,
+    pub run: u64,
+}
+
 impl Core {
     pub(super) fn new(
-        name: &'static str,
-        settings: Settings,
-        log: Arc<dyn Log>,
-        threads: Threads,
-        run: u64,
+        context: &Context,
+        Opened { log, threads, run }: Opened,
+        shards: usize,
         clock: Clock,
-        interference: Option<Interference>,
     ) -> Self {
-        let (head, admission) = (log.head(), Admission::new(settings.commands_in_flight));
-        let (committer, stopping) = Default::default();
-        let readers = Semaphore::new(READS_AT_ONCE);
         Self {
-            name,
-            settings,
+            name: context.name,
+            settings: context.settings.clone(),
+            shards,
+            is_replica: context.original.is_some(),
             run,
-            log,
             threads,
-            head,
+            head: log.head(),
             clock,
-            committer,
-            admission,
-            stopping,
-            interference,
-            readers,
+            committer: Committer::default(),
+            admission: Admission::new(context.settings.commands_in_flight),
+            stopping: Watched::default(),
+            cluster: log.nodes().map(Cluster::new),
+            interference: context.interference.clone(),
+            readers: Semaphore::new(READS_AT_ONCE),
+            log,
         }
     }
 
     pub(super) fn head(&self) -> Head {
         self.head.get()
+    }
+
+    /// The head, with all that other nodes have committed by now.
+    pub(super) async fn latest_head(&self) -> Result<Head> {
+        if self.cluster.is_some() {
+            self.store_in_turn(|log| log.refresh()).await?;
+        }
+        Ok(self.head())
+    }
+
+    /// Awaits `here` if this node runs the subscriber, or else has the one that does run `errand`.
+    pub(super) async fn at_owner<T: Serialize + DeserializeOwned>(
+        &self,
+        subscriber: &Gauge,
+        errand: impl FnOnce() -> Errand,
+        here: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        match &self.cluster {
+            Some(cluster) => Box::pin(cluster.at_owner(&subscriber.role(), errand(), here)).await,
+            None => here.await,
+        }
     }
 
     /// Calls the store where that may block.
@@ -91,6 +124,17 @@ impl Core {
         self.store(call).await
     }
 
+    /// Like [`store_in_turn`](Self::store_in_turn), for a read that a local store does at once.
+    pub(super) async fn look_up<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&dyn Log) -> T + Send + 'static,
+    ) -> T {
+        match self.threads {
+            Threads::Remote => self.store_in_turn(call).await,
+            _ => call(&*self.log),
+        }
+    }
+
     pub(super) fn is_near_head(&self, after: After) -> bool {
         match after {
             After::Position(position) => self.head().position.saturating_sub(position) <= NEAR_HEAD,
@@ -100,7 +144,7 @@ impl Core {
 
     pub(super) async fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
         match self.is_near_head(after) {
-            true => self.log.read(after, limit),
+            true => self.look_up(move |log| log.read(after, limit)).await,
             false => self.store_in_turn(move |log| log.read(after, limit)).await,
         }
     }
@@ -150,15 +194,32 @@ impl Core {
     }
 
     pub(super) async fn move_clock(&self, instant: jiff::Timestamp) -> Result {
-        self.clock.advance(instant, |note| self.committer.write(note)).await
+        self.read_clock().await?;
+        self.clock.advance(instant, |note| self.committer.write(note)).await?;
+        match &self.cluster {
+            Some(cluster) => cluster.tell_all(&Errand::ReadClock).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Learns where another node has moved the test clock to.
+    pub(super) async fn read_clock(&self) -> Result {
+        if self.cluster.is_some() && self.clock.test_time().is_some() {
+            self.clock.catch_up(self.note(clock::NOTE.into()).await?.flatten());
+        }
+        Ok(())
     }
 
     /// Waits until the log has an event after `position`, or the context shuts down.
     pub(super) async fn wait_past(&self, position: u64) -> Result {
+        self.wait_until(|head| head.position > position).await
+    }
+
+    pub(super) async fn wait_until(&self, holds: impl Fn(&Head) -> bool) -> Result {
         tokio::select! {
             biased;
             _ = self.stopping.until(|stopping| *stopping) => Err(Error::shutting_down()),
-            _ = self.head.until(|head| head.position > position) => Ok(()),
+            _ = self.head.until(holds) => Ok(()),
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct Description {
     pub(crate) context: &'static str,
     pub(crate) aggregates: Vec<AggregateOutline>,
     pub(crate) views: Vec<ViewOutline>,
-    /// Workflows, effects and processes.
+    /// Workflows, effects, processes, relays and SQL views.
     pub(crate) reactions: Vec<ReactionOutline>,
 }
 
@@ -112,11 +112,18 @@ impl Context {
                 (SubscriberKind::Process, Some(plan.interval), plan.uses.clone());
             Ok(ReactionOutline { name: plan.name, kind, follows: vec![], every, uses })
         });
+        let outlets = self.outlets.iter().map(|plan| {
+            let follows = names(&Sources(
+                plan.sources(&self.sources)?.into_iter().flat_map(|it| it.0).collect(),
+            ));
+            let (name, kind, uses) = (plan.name, plan.kind, Uses::default());
+            Ok(ReactionOutline { name, kind, follows, every: None, uses })
+        });
         Ok(Description {
             context: self.name,
             aggregates: aggregates.collect(),
             views: views.collect(),
-            reactions: reactions.chain(processes).collect::<Result<_>>()?,
+            reactions: reactions.chain(processes).chain(outlets).collect::<Result<_>>()?,
         })
     }
 }

@@ -2,11 +2,14 @@
 //!
 //! A command goes through `aggregate/gate.rs`, `aggregate/handler.rs` if there is one,
 //! `aggregate/shard.rs` and `committer.rs`. Its events are then pulled by `view/`,
-//! `reaction/` and, through `feed.rs`, by other contexts' `upstream.rs`.
+//! `reaction/` and, through `feed.rs`, by other contexts' `upstream/`. With several nodes,
+//! `cluster/` decides which one runs what, and `aggregate/router.rs` takes commands there.
 
 mod actor;
 mod aggregate;
+mod assembly;
 mod clock;
+pub(crate) mod cluster;
 mod committer;
 pub(crate) mod context;
 pub(crate) mod core;
@@ -18,17 +21,18 @@ pub(crate) mod drift;
 pub(crate) mod feed;
 pub(crate) mod metrics;
 mod offline;
+pub(crate) mod outlet;
 mod process;
 pub(crate) mod reaction;
 pub(crate) mod rehearse;
 mod roll;
 pub(crate) mod runtime;
 pub(crate) mod settings;
-mod source;
+pub(crate) mod source;
 mod start;
 pub(crate) mod status;
 mod upcast;
-mod upstream;
+pub(crate) mod upstream;
 pub(crate) mod verify;
 mod view;
 pub(crate) mod why;

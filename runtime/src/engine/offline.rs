@@ -1,18 +1,17 @@
-//! Work on a store's folder while no context runs on it. These calls block.
+//! Work on a store while no context runs on it. These calls block.
 
 use std::io::{Read, Write};
 use std::path::Path;
 
 use super::context::Context;
 use crate::model::error::{Error, Result};
-use crate::store::{backup, embedded};
+use crate::store::{Store, backup, embedded};
 
 impl Context {
-    /// Makes a new store in `folder` from a backup, and gives the position of its last event.
-    /// It never overwrites a store, and a cut or damaged backup leaves none behind.
-    pub fn restore(&self, backup: impl Read, folder: impl AsRef<Path>) -> Result<u64> {
-        let load = |log: &dyn crate::store::Log| backup::load(self.name, backup, log);
-        Ok(embedded::create_from(folder.as_ref(), self.name, load)?.0.position)
+    /// Makes a new `store` from a backup of any kind of store, and gives the position of its last
+    /// event. It never overwrites a store, and a cut or damaged backup leaves none behind.
+    pub fn restore(&self, backup: impl Read, store: Store) -> Result<u64> {
+        Ok(store.create_from(self.name, |log| backup::load(self.name, backup, log))?.0.position)
     }
 
     /// Writes the intact beginning of the damaged log in `folder` as a backup, and gives the

@@ -27,7 +27,7 @@ pub(super) fn child(
     gauge: &Arc<Gauge>,
     mailbox: &Mailbox<TickNow>,
 ) -> Child {
-    let cursor = Arc::new(Cursor { core: core.clone(), key: format!("cursor/{}", gauge.name) });
+    let cursor = Cursor::new(core, format!("cursor/{}", gauge.name));
     let (core, shared, bell) = (core.clone(), gauge.clone(), mailbox.bell.clone());
     gauge.watch_over(Child::new(gauge.title(), mailbox, move || Process {
         core: core.clone(),
@@ -108,9 +108,16 @@ impl Process {
     }
 }
 
-struct Cursor {
+/// A value that a subscriber keeps in the log.
+pub(super) struct Cursor {
     core: Arc<Core>,
     key: String,
+}
+
+impl Cursor {
+    pub fn new(core: &Arc<Core>, key: String) -> Arc<Self> {
+        Arc::new(Self { core: core.clone(), key })
+    }
 }
 
 impl CursorPort for Cursor {

@@ -152,7 +152,7 @@ fn replay_view(log: &dyn Log, plan: &ViewPlan, old: Option<OldRows>) -> Result<C
         projector.advance_to(log, offset)?;
         let lowest = old.last().filter(|_| !is_all).map_or(row_place(""), |row| row.0.clone());
         let (old, mut keys) = (BTreeMap::from_iter(old), BTreeSet::new());
-        table.scan(lowest..view::PAST_ROWS.into(), false, &mut |key, _| {
+        table.scan(lowest..view::PAST_ROWS.into(), false, usize::MAX, &mut |key, _| {
             keys.insert(key.to_vec());
             std::ops::ControlFlow::Continue(())
         })?;

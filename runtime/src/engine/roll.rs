@@ -33,7 +33,11 @@ impl Context {
                 let letters = dead.into_iter().chain(held).map(|note| note.0);
                 roll.erasures.extend(letters.chain([key]).map(Record::erase));
             } else if !self.settings.paused.split(',').any(|paused| paused.trim() == name) {
-                let unread = log.head().get().offset - codec::decode::<Progress>(&progress)?.offset;
+                let unread = log
+                    .head()
+                    .get()
+                    .offset
+                    .saturating_sub(codec::decode::<Progress>(&progress)?.offset);
                 roll.objections.push(format!(
                     "the store has a workflow or an effect `{name}` that this code lacks, with \
                      {unread} events yet to read and {} dead letters. If it was renamed, give it \

@@ -11,9 +11,9 @@ use crate::model::error::{Error, Result};
 pub struct Settings {
     /// Gives a new store a clock that stands still at this instant until it is moved.
     pub test_clock: Option<Timestamp>,
-    /// Actors for each aggregate type. The default is one a core, up to 8. It may change
-    /// between runs.
-    pub shards: usize,
+    /// Actors for each aggregate type. The default is one a core, up to 8; on PostgreSQL, the
+    /// number that the database has, at first 12. It may change between runs.
+    pub shards: Option<usize>,
     /// Idle aggregates of each type that stay in memory. The default is 200,000.
     pub cached_aggregates: usize,
     /// Events between snapshots of an aggregate; more if its state is large. The default is 100.
@@ -49,7 +49,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             test_clock: None,
-            shards: std::thread::available_parallelism().map_or(2, usize::from).min(8),
+            shards: None,
             cached_aggregates: 200_000,
             snapshot_every: 100,
             commands_in_flight: 65_536,
@@ -67,7 +67,7 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn check(&self) -> Result {
         let counts = [
-            ("shards", self.shards as u64, 1024),
+            ("shards", self.shards.unwrap_or(1) as u64, 1024),
             ("cached_aggregates", self.cached_aggregates as u64, 1 << 30),
             ("snapshot_every", self.snapshot_every, 1 << 40),
             ("commands_in_flight", self.commands_in_flight as u64, 1 << 24),

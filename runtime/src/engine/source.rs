@@ -13,7 +13,7 @@ use crate::model::recorded::Recorded;
 use crate::model::shape::Shape;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct EventType {
+pub(crate) struct EventType {
     id: TypeId,
     pub name: &'static str,
 }

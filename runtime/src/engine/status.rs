@@ -25,6 +25,19 @@ pub struct Status {
     pub subscribers: Vec<Subscriber>,
     /// How many events are parked as dead letters.
     pub dead_letters: u64,
+    /// The nodes that share its store, oldest first. The embedded store has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<Node>,
+}
+
+/// One of the processes that run a context on PostgreSQL.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Node {
+    /// Where the other nodes reach it, once it serves.
+    pub url: Option<String>,
+    /// What it holds leases on, such as `shard/3` and `projection/balances`.
+    pub roles: Vec<String>,
 }
 
 /// One of the actors that follow the log or the clock.
@@ -67,6 +80,10 @@ pub enum SubscriberKind {
     Process,
     /// Copies another context's events.
     Upstream,
+    /// Publishes events to another system.
+    Relay,
+    /// Copies the log of the context that this one is a replica of.
+    Replica,
 }
 
 /// How a [`Subscriber`] is doing.
@@ -105,7 +122,7 @@ pub(super) struct Gauge {
     pub reading: Watched<Reading>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Reading {
     /// How much of the log it has finished with, if it follows the log.
     pub done: Option<Head>,
@@ -117,6 +134,7 @@ pub(super) struct Reading {
     /// `Retrying` or `Stopped`, and why.
     pub trouble: Option<(SubscriberState, String)>,
     /// Since when it has had work and made no progress.
+    #[serde(skip)]
     pub waiting_since: Option<Instant>,
     pub last_tick: Option<Timestamp>,
     pub next_tick: Option<Timestamp>,
@@ -144,6 +162,11 @@ impl Gauge {
     pub fn watch_over(self: &Arc<Self>, child: Child) -> Child {
         let gauge = self.clone();
         child.on_death(move |cause| gauge.trouble(SubscriberState::Stopped, cause))
+    }
+
+    /// The name of its lease.
+    pub fn role(&self) -> String {
+        format!("{}/{}", self.kind, self.name)
     }
 
     pub fn title(&self) -> String {

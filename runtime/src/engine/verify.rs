@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -42,46 +41,66 @@ pub struct Verified {
 }
 
 impl Context {
-    /// Reads all of the store in `folder`, which must not be in use. A damaged log is an error
-    /// that says what is intact. It blocks, and calls `progress` with each step's name.
-    pub fn verify(
-        mut self,
-        folder: impl AsRef<Path>,
-        mut progress: impl FnMut(&str),
-    ) -> Result<Verified> {
+    /// Reads all of `store`, which must not be in use. A damaged log is an error that says what is
+    /// intact. It blocks, and calls `progress` with each step's name.
+    pub fn verify(mut self, store: Store, mut progress: impl FnMut(&str)) -> Result<Verified> {
         self.check()?;
         progress("checking the log");
-        let survey = embedded::survey(folder.as_ref(), self.name)?;
-        survey.damage.map_or(Ok(()), Err)?;
-        let log = Store::folder(folder.as_ref()).open(self.name)?;
-        let mut verified = Verified { events: survey.intact.position, ..Verified::default() };
-        let compared = self.compare(&*log, &mut verified, &mut progress);
+        match store.path() {
+            Some(folder) => embedded::survey(folder, self.name)?.damage.map_or(Ok(()), Err)?,
+            None => store.observe(self.name)?.dump().try_for_each(|page| page.map(drop))?,
+        }
+        let log = store.open(self.name)?;
+        // No program has this outline, so it is refused while any node runs.
+        log.nodes().map(|nodes| nodes.introduce(store.draw()?, None)).transpose()?;
+        let mut verified = Verified { events: log.head().get().position, ..Verified::default() };
+        let compared = self.compare(&*log, &store, &mut verified, &mut progress);
         let damage = log.halted().get();
-        let tidied = log.keep_tables(&|name| !name.starts_with(SCRATCH)).and(log.close(true));
-        match (damage, compared) {
-            (Some(cause), _) | (None, Err(cause @ Error::Damaged(_))) => {
-                embedded::discard_derived(folder.as_ref())?;
-                verified.rebuild_because = Some(cause.to_string());
-            }
-            (None, compared) => compared.and(tidied)?,
+        let keep = |name: &str| verified.rebuild_because.is_none() && !name.starts_with(SCRATCH);
+        let tidied = log.keep_tables(&keep).and(log.close(true));
+        verified.rebuild_because = damage.map(|it| it.to_string()).or(verified.rebuild_because);
+        match (&verified.rebuild_because, store.path()) {
+            (Some(_), Some(folder)) => embedded::discard_derived(folder)?,
+            _ => compared.and(tidied)?,
         }
         Ok(verified)
     }
 
+    /// Damage to what can be built again is noted in `verified`. Any other is an error.
     fn compare(
         &self,
         log: &dyn Log,
+        store: &Store,
         verified: &mut Verified,
         progress: &mut dyn FnMut(&str),
     ) -> Result {
         progress("comparing the indexes");
-        let streams = compare_indexes(log)?;
-        progress("comparing streams and snapshots");
+        let compared = match compare_indexes(log) {
+            // A database's indexes are written with its log, and only a restore writes them again.
+            Err(Error::Damaged(cause)) if store.path().is_none() => {
+                let advice =
+                    "the log is intact; take a backup, and restore it into another database";
+                return Err(Error::Damaged(format!("{cause}; {advice}")));
+            }
+            streams => streams.and_then(|it| self.compare_tables(log, it, verified, progress)),
+        };
+        match compared {
+            Err(Error::Damaged(cause)) => verified.rebuild_because = Some(cause),
+            other => other?,
+        }
+        Ok(())
+    }
+
+    fn compare_tables(
+        &self,
+        log: &dyn Log,
+        streams: Vec<Stream>,
+        verified: &mut Verified,
+        progress: &mut dyn FnMut(&str),
+    ) -> Result {
+        progress("comparing snapshots");
         let snapshots = log.table(&snapshot_table(log))?;
-        for (stream, expected) in streams {
-            same(read_stream(log, &stream)? == expected, || {
-                format!("the index of {}", name(&stream))
-            })?;
+        for stream in streams {
             verified.streams += 1;
             if let Some((version, state)) = stored_snapshot(&*snapshots, &stream)?
                 && let Some(replayed) = self.replay_state(log, &stream, version, &state)
@@ -123,8 +142,8 @@ impl Summary {
     }
 }
 
-/// Looks up every key, claim and note, and the start of every frame.
-fn compare_indexes(log: &dyn Log) -> Result<HashMap<Stream, Summary>> {
+/// Looks up every key, claim, note and stream, and the start of every frame. It gives the streams.
+fn compare_indexes(log: &dyn Log) -> Result<Vec<Stream>> {
     let (mut streams, mut notes, mut head) =
         (HashMap::<_, Summary>::default(), BTreeMap::new(), Head::default());
     for records in log.dump() {
@@ -156,7 +175,11 @@ fn compare_indexes(log: &dyn Log) -> Result<HashMap<Stream, Summary>> {
     same(log.notes("")? == Vec::from_iter(notes), || {
         "the index of checkpoints and dead letters".into()
     })?;
-    Ok(streams)
+    let compare = |(stream, expected)| {
+        let is_whole = read_stream(log, &stream)? == expected;
+        same(is_whole, || format!("the index of {}", name(&stream))).map(|()| stream)
+    };
+    streams.into_iter().map(compare).collect()
 }
 
 fn compare_keys(log: &dyn Log, commit: &Commit) -> Result {
@@ -209,7 +232,7 @@ fn compare_view(log: &dyn Log, plan: &ViewPlan, stored: &Generation) -> Result<u
 fn compare_rows(plan: &ViewPlan, one: &dyn DerivedTable, other: &dyn DerivedTable) -> Result<u64> {
     let as_json = |row: &[u8]| serde_json::from_slice::<serde_json::Value>(row).ok();
     let mut counted = Ok(0);
-    one.scan(b"i".to_vec()..PAST_ROWS.into(), false, &mut |key, row| {
+    one.scan(b"i".to_vec()..PAST_ROWS.into(), false, usize::MAX, &mut |key, row| {
         let equal = |twin: Vec<u8>| twin == row || as_json(&twin) == as_json(row);
         let what =
             || format!("the row {:?} of `{}`", String::from_utf8_lossy(&key[1..]), plan.name);

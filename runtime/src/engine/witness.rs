@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::runtime::Running;
-use super::view;
+use super::view::{self, Generation};
 use crate::model::error::{Error, Result};
 use crate::store::backup::WITNESS;
 use crate::store::record::{Record, Stream};
@@ -60,8 +60,11 @@ impl Running {
             }
         }
         for served in self.directory.views.values().cloned() {
-            let rows = move |_: &dyn Log| {
-                served.tables(|it| view::witness(served.plan.name, &*it.served.table))
+            // As the store has it, because another node may be the one that keeps it.
+            let rows = move |log: &dyn Log| {
+                let mut stored = Generation::stored(log, &served.plan)?.into_iter();
+                let latest = stored.rfind(|generation| generation.layout.is_some());
+                latest.map_or(Ok(None), |it| view::witness(served.plan.name, &*it.table))
             };
             found.extend(self.core.store_in_turn(rows).await.unwrap_or_default());
         }

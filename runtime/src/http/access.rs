@@ -68,7 +68,9 @@ pub(super) fn scope_for(method: &Method, path: &str) -> Option<Scope> {
         // A declined command may hold what no event ever would, such as a password.
         (_, "backup" | "declined") => Some(Scope::Admin),
         (true, _) => Some(Scope::Read),
-        (false, "clock" | "dead-letters" | "rebuilds" | "upstreams") => Some(Scope::Admin),
+        (false, "clock" | "dead-letters" | "rebuilds" | "replays" | "upstreams") => {
+            Some(Scope::Admin)
+        }
         (false, _) => Some(Scope::Command),
     }
 }

@@ -15,6 +15,7 @@ mod operations;
 #[cfg(feature = "otlp")]
 mod otlp;
 mod outflow;
+mod peers;
 mod problem;
 mod reads;
 mod server;
@@ -49,6 +50,7 @@ fn routes(runtime: &Runtime) -> Router {
         .route("/aggregates/{aggregate}/{id}", get(reads::state))
         .route("/events", get(reads::events))
         .route("/feed", get(reads::feed))
+        .route("/feed/tail", get(reads::tail))
         .route("/feed/causes/{event}", get(why::causes))
         .route("/feed/chain", get(why::chain))
         .route("/why/{position}", get(why::event))
@@ -60,6 +62,7 @@ fn routes(runtime: &Runtime) -> Router {
         .route("/readyz", get(operations::readiness))
         .route("/clock", post(operations::clock))
         .route("/rebuilds/{view}", post(operations::rebuild))
+        .route("/replays/{relay}", post(operations::replay))
         .route("/description", get(operations::description))
         .route("/backup", get(operations::backup))
         .route("/dead-letters", get(operations::dead_letters))

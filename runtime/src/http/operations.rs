@@ -1,18 +1,23 @@
 //! Routes for operators.
 
+use std::time::Duration;
+
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
 use super::extract::{Json, Params, Segments};
-use super::wire::{Listing, MoveClock, Paging};
+use super::wire::{Listing, MoveClock, Paging, Replay};
 use crate::engine::runtime::Runtime;
 use crate::model::error::Result;
 
 pub(super) async fn status(State(runtime): State<Runtime>) -> impl IntoResponse {
+    // It is most wanted when the store is out of reach.
+    let _or_as_last_known =
+        tokio::time::timeout(Duration::from_secs(1), runtime.latest_head()).await;
     Json(runtime.status())
 }
 
@@ -31,9 +36,11 @@ pub(super) async fn clock(
     runtime.advance_clock(now).await.map(|()| Json(runtime.status()))
 }
 
-pub(super) async fn backup(State(runtime): State<Runtime>) -> impl IntoResponse {
-    let chunks = runtime.backup().inspect_err(|error| tracing::error!("a backup failed: {error}"));
-    ([(header::CONTENT_TYPE, "application/octet-stream")], Body::from_stream(chunks))
+pub(super) async fn backup(State(runtime): State<Runtime>) -> Result<impl IntoResponse> {
+    let mut chunks = runtime.backup();
+    let chunks = stream::iter(chunks.try_next().await?.map(Ok)).chain(chunks);
+    let chunks = chunks.inspect_err(|error| tracing::error!("a backup failed: {error}"));
+    Ok(([(header::CONTENT_TYPE, "application/octet-stream")], Body::from_stream(chunks)))
 }
 
 pub(super) async fn dead_letters(
@@ -81,6 +88,14 @@ pub(super) async fn rebuild(
     Segments(view): Segments<String>,
 ) -> Result<impl IntoResponse> {
     runtime.rebuild(&view).await.map(|()| Json(json!({"rebuilding": view})))
+}
+
+pub(super) async fn replay(
+    State(runtime): State<Runtime>,
+    Segments(relay): Segments<String>,
+    Json(Replay { after }): Json<Replay>,
+) -> Result<impl IntoResponse> {
+    runtime.replay(&relay, after).await.map(|()| Json(json!({"replaying": relay})))
 }
 
 pub(super) async fn description(State(runtime): State<Runtime>) -> impl IntoResponse {

@@ -12,6 +12,7 @@ use super::problem::{POSITION_AHEAD, Problem};
 use super::wire::{self, FeedQuery, Listing, Paging, Wait};
 use super::{JSON, NDJSON};
 use crate::engine::runtime::Runtime;
+use crate::engine::upstream::{Original, Tail};
 use crate::model::Text;
 use crate::model::error::{Error, Result};
 use crate::model::limits::PAGE_ITEMS;
@@ -152,4 +153,11 @@ pub(super) async fn feed(
     Params(query): Params<FeedQuery>,
 ) -> Result<impl IntoResponse> {
     Ok(Json(runtime.feed().pull(query.try_into()?).await?))
+}
+
+pub(super) async fn tail(
+    State(runtime): State<Runtime>,
+    Params(tail): Params<Tail>,
+) -> Result<impl IntoResponse> {
+    Ok(Json(Original::from(&runtime).0.tail(tail).await?))
 }

@@ -30,7 +30,7 @@ use super::metrics::{self, Responses};
 use super::outflow::Outflow;
 use super::problem::Problem;
 use super::tokens::{Scope, Tokens};
-use super::{JSON, openapi};
+use super::{JSON, openapi, peers};
 use crate::engine::runtime::Runtime;
 use crate::model::error::{Error, Result};
 use crate::model::limits::BODY_BYTES;
@@ -48,6 +48,7 @@ const LINGER: Duration = Duration::from_secs(2);
 #[must_use]
 pub struct Server {
     listener: TcpListener,
+    advertised: Option<String>,
     access: Access,
     routes: Router,
     open_paths: Vec<&'static str>,
@@ -81,6 +82,7 @@ impl Server {
         })?;
         Ok(Self {
             listener,
+            advertised: None,
             access,
             routes: Router::new(),
             open_paths: Vec::new(),
@@ -94,6 +96,11 @@ impl Server {
     /// Where it listens, such as `http://127.0.0.1:7700`.
     pub fn url(&self) -> String {
         self.listener.local_addr().map(|address| format!("http://{address}")).unwrap_or_default()
+    }
+
+    /// Where the context's other nodes reach this one, if not at [`url`](Self::url).
+    pub fn advertise(self, url: &str) -> Self {
+        Self { advertised: Some(url.into()), ..self }
     }
 
     /// Adds routes of the context's own, under the same access rules and limits.
@@ -134,6 +141,14 @@ impl Server {
 
     /// Serves until `stop` completes or the store halts, and then shuts `runtime` down.
     pub async fn serve(self, runtime: &Runtime, stop: impl Future<Output = ()>) -> Result {
+        if let Err(error) = peers::attach(runtime, &self.advertised.clone().unwrap_or(self.url())) {
+            return runtime.shutdown().await.and(Err(error));
+        }
+        // The other nodes must reach this one for as long as it holds a lease.
+        let stop = async {
+            stop.await;
+            runtime.hand_over().await;
+        };
         let (responses, needs_token) =
             (Responses::default(), matches!(self.access, Access::Tokens(_)));
         let api = openapi::document(runtime.description(), self.documented, needs_token);
@@ -150,6 +165,7 @@ impl Server {
             .layer(DefaultBodyLimit::disable());
         let (bodies, outflow) = (Bodies::new(self.patience), Outflow::default());
         let door = Arc::new(Door {
+            runtime: runtime.clone(),
             access: self.access,
             open_paths: self.open_paths,
             bodies,
@@ -192,6 +208,7 @@ impl Server {
 
 /// What every request passes on its way to a route.
 struct Door {
+    runtime: Runtime,
     access: Access,
     open_paths: Vec<&'static str>,
     bodies: Bodies,
@@ -203,6 +220,12 @@ struct Door {
 impl Door {
     async fn enter(&self, request: Request<Incoming>) -> Result<Response, Box<Problem>> {
         let (parts, body) = request.into_parts();
+        if parts.uri.path() == peers::PATH && peers::is_from_a_node(&self.runtime, &parts.headers) {
+            // The node that sent it has bounded it, and waiting for room here could deadlock.
+            let body = axum::body::to_bytes(Body::new(body), 2 * BODY_BYTES).await;
+            let body = body.map_err(|error| Problem::from(Error::invalid("body", error)))?;
+            return Ok(peers::serve(&self.runtime, body).await);
+        }
         let limit = match self.open_paths.contains(&parts.uri.path()) {
             true => OPEN_BODY_BYTES,
             false => self.access.check(&parts).map(|()| BODY_BYTES)?,

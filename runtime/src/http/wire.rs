@@ -150,6 +150,12 @@ pub(super) struct MoveClock {
     pub now: Timestamp,
 }
 
+/// The body of `POST /replays/{relay}`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Replay {
+    pub after: u64,
+}
+
 /// A page of a list.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Listing<T, Cursor> {

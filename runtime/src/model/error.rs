@@ -32,7 +32,7 @@ impl Rejection {
 
 /// Why a call did not succeed. A command had no effect unless the error is
 /// [`OutcomeUnknown`](Error::OutcomeUnknown).
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The aggregate or its handler refused the command.
@@ -113,6 +113,11 @@ impl Error {
 
     pub(crate) fn shutting_down() -> Self {
         Self::Unavailable("the context is shutting down".into())
+    }
+
+    /// Nothing was done, because the work is another node's by now.
+    pub(crate) fn moved() -> Self {
+        Self::Unavailable("no node is ready for this yet; try again".into())
     }
 
     /// Recovers a rejection or runtime error that domain code passed on with `?`.

@@ -27,6 +27,10 @@ impl Payload {
         Self { type_version, part: 0, json: format!("{{\"{kind}\":{data}}}") }
     }
 
+    pub fn without_fields(kind: &str, type_version: u32) -> Self {
+        Self { type_version, part: 0, json: format!("\"{kind}\"") }
+    }
+
     pub fn decode<E: Event>(&self) -> Result<E> {
         serde_json::from_str(&self.json).map_err(|error| {
             let name = json::short_name::<E>();
@@ -43,7 +47,12 @@ impl Payload {
     }
 
     pub fn data(&self) -> &str {
+        self.fields().unwrap_or("null")
+    }
+
+    /// Its data, unless its type has no fields.
+    pub fn fields(&self) -> Option<&str> {
         let start = "{\"\":".len() + self.kind().len();
-        self.json.strip_suffix('}').and_then(|tagged| tagged.get(start..)).unwrap_or("null")
+        self.json.strip_suffix('}').and_then(|tagged| tagged.get(start..))
     }
 }

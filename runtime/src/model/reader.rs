@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::error::Result;
@@ -23,7 +24,7 @@ pub struct Reader<V> {
 }
 
 /// How much of the log a view must have before it is read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Freshness {
     Any,
     Position(u64),

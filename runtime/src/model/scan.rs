@@ -20,8 +20,9 @@ const VALUE_END: [u8; 2] = [0, 0];
 /// Ordered bytes. Calls may block.
 pub(crate) trait Table: Send + Sync {
     fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>>;
-    /// Visits the entries in `range`, as of one moment, until `visit` breaks.
-    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, visit: &mut Visit) -> Result;
+    /// Visits the entries in `range`, as of one moment, until `visit` breaks, which it will have
+    /// done by entry number `most`.
+    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, most: usize, visit: &mut Visit) -> Result;
 }
 
 pub(crate) type Visit<'a> = dyn FnMut(&[u8], &[u8]) -> ControlFlow<()> + 'a;
@@ -123,7 +124,7 @@ impl Scan {
         let (mut entries, mut bytes, mut more) = (Vec::new(), 0, false);
         let range = self.range()?;
         if !range.is_empty() {
-            table.scan(range, self.reverse, &mut |key, row| {
+            table.scan(range, self.reverse, limit + 1, &mut |key, row| {
                 more = entries.len() == limit || bytes > PAGE_BYTES;
                 if more {
                     return ControlFlow::Break(());

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
 
 use super::Text;
 use super::aggregate::Target;
@@ -37,7 +38,7 @@ impl<C> Request<C> {
 }
 
 /// The answer to an accepted command, given once its events are durable.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reply {
     /// The position of its last event or, if it emitted none, the log's head.
     /// Pass it to [`Reader::at_least`](crate::Reader::at_least) to read your own write.

@@ -19,6 +19,13 @@ macro_rules! for_each_store {
                 super::$case(super::Store::folder(folder.path()))
             })*
         }
+        #[cfg(feature = "postgres")]
+        mod postgres {
+            $(#[test] #[ignore = "needs PostgreSQL"] fn $case() {
+                let server = servers::Postgres::start();
+                super::$case(super::Store::postgres(&server.url()).unwrap())
+            })*
+        }
     };
 }
 
@@ -28,7 +35,8 @@ for_each_store!(
     keys_claims_and_notes_are_found,
     a_dump_is_every_record_in_order,
     tables_are_ordered_and_can_be_dropped,
-    a_store_has_one_owner,
+    long_keys_keep_their_order,
+    only_its_owner_writes_to_a_store,
 );
 
 fn stream(id: &str) -> Stream {
@@ -150,16 +158,44 @@ fn tables_are_ordered_and_can_be_dropped(store: Store) {
             found.push((key[0], value[0]));
             ControlFlow::Continue(())
         };
-        table.scan(vec![0]..vec![5], reverse, &mut note).unwrap();
+        table.scan(vec![0]..vec![5], reverse, 9, &mut note).unwrap();
         assert_eq!(found, expected);
     }
 }
 
-fn a_store_has_one_owner(store: Store) {
+fn long_keys_keep_their_order(store: Store) {
+    let mut dice = fastrand::Rng::with_seed(1);
+    let start = Vec::from_iter(std::iter::repeat_with(|| dice.u8(..)).take(6000));
+    let key = |length| [&start[..length], &[dice.u8(..)]].concat();
+    let mut keys = Vec::from_iter([1998, 1999, 2000, 2001, 6000].repeat(4).into_iter().map(key));
     let log = store.open("test").unwrap();
-    assert!(store.open("test").is_err());
+    let table = log.table("long").unwrap();
+    for value in [vec![], vec![1]] {
+        table
+            .write(keys.iter().map(|key| (key.clone(), Some(value.clone()))).collect(), 1)
+            .unwrap();
+    }
+    keys.sort();
+    keys.dedup();
+    let gone = keys.remove(9);
+    table.write(vec![(gone.clone(), None)], 1).unwrap();
+    assert_eq!(table.get_many(&[keys[9].clone(), gone]).unwrap(), [Some(vec![1]), None]);
+    let mut found = Vec::new();
+    let mut note = |key: &[u8], _: &[u8]| {
+        found.push(key.to_vec());
+        ControlFlow::Continue(())
+    };
+    table.scan(keys[3].clone()..keys[15].clone(), false, 99, &mut note).unwrap();
+    assert_eq!(found, keys[3..15]);
+}
+
+fn only_its_owner_writes_to_a_store(store: Store) {
+    let log = store.open("test").unwrap();
+    // One that nodes share has many owners, and a schema for each context.
+    let is_shared = log.nodes().is_some();
+    assert!(is_shared || store.open("test").is_err());
     log.close(true).unwrap();
     assert!(log.append(&mut [vec![Record::erase("late".into())]]).is_err());
-    assert!(store.open("other").is_err());
+    assert_eq!(store.open("other").is_ok(), is_shared);
     assert_eq!(store.open("test").unwrap().dump().flat_map(Result::unwrap).count(), 0);
 }

@@ -47,13 +47,8 @@ pub(crate) fn read_preamble(kind: &Kind, input: &mut impl Read) -> Result<String
         let kind = String::from_utf8_lossy(kind);
         return Err(Error::Damaged(format!("it does not start like a {}", kind.trim())));
     }
-    match u32::from_le_bytes(take(&mut fields)) {
-        FORMAT => Ok(String::from_utf8_lossy(fields).trim_end_matches('\0').into()),
-        other => Err(Error::Setup(format!(
-            "the data is in format {other} and this program reads format {FORMAT}; \
-             use the release that wrote it, or a later one"
-        ))),
-    }
+    super::check_format(u32::from_le_bytes(take(&mut fields)))?;
+    Ok(String::from_utf8_lossy(fields).trim_end_matches('\0').into())
 }
 
 /// Where a record is: its frame's place in the file, and its own in the frame's raw body.

@@ -5,6 +5,10 @@ pub(crate) mod codec;
 pub(crate) mod embedded;
 pub(crate) mod frame;
 pub(crate) mod memory;
+pub(crate) mod nodes;
+mod place;
+#[cfg(feature = "postgres")]
+pub(crate) mod postgres;
 pub(crate) mod record;
 pub(crate) mod threads;
 pub(crate) mod watched;
@@ -16,101 +20,40 @@ mod format;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzz;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::limits::PAGE_BYTES;
 use crate::model::recorded::Recorded;
 use crate::model::scan::{Changes, Table};
+use nodes::Nodes;
+pub use place::Store;
 use record::{Commit, Head, Record, Stream};
-use threads::Threads;
 use watched::Watched;
 
-/// Where a context keeps its data.
-#[derive(Clone)]
-pub struct Store(pub(crate) Place);
-
-#[derive(Clone)]
-pub(crate) enum Place {
-    Folder(PathBuf),
-    Memory(Arc<memory::Memory>),
-}
-
-impl Store {
-    /// The embedded store, in the folder `path`, which is created if need be.
-    /// One process at a time may use it.
-    pub fn folder(path: impl Into<PathBuf>) -> Self {
-        Self(Place::Folder(path.into()))
-    }
-
-    /// A store in memory, for tests. It uses no threads. Its clones share its data, so a
-    /// context can be stopped and started on it again.
-    pub fn memory() -> Self {
-        Self::memory_with_seed(fastrand::u64(..))
-    }
-
-    /// A store in memory whose event ids follow from `seed`, so that a run can be repeated exactly.
-    pub fn memory_with_seed(seed: u64) -> Self {
-        Self(Place::Memory(Arc::new(memory::Memory::new(seed))))
-    }
-
-    /// Makes the next write go wrong. Several calls queue up.
-    ///
-    /// # Panics
-    /// If this is not a store in memory.
-    pub fn fail_next(&self, fault: memory::Fault) {
-        match &self.0 {
-            Place::Memory(memory) => memory.fail_next(fault),
-            Place::Folder(_) => panic!("only `Store::memory()` can be made to fail"),
-        }
-    }
-
-    /// Forgets the faults that no write has met yet.
-    #[cfg(feature = "simulator")]
-    pub(crate) fn mend(&self) {
-        if let Place::Memory(memory) = &self.0 {
-            memory.mend();
-        }
-    }
-
-    pub(crate) fn threads(&self) -> Threads {
-        match self.0 {
-            Place::Folder(_) => Threads::Pool,
-            Place::Memory(_) => Threads::Inline,
-        }
-    }
-
-    /// A number that no other run on this store, or on a copy of it, has drawn.
-    pub(crate) fn draw(&self) -> Result<u64> {
-        match &self.0 {
-            Place::Folder(_) => getrandom::u64().map_err(|error| {
-                Error::Unavailable(format!("the system has no randomness: {error}"))
-            }),
-            Place::Memory(memory) => Ok(memory.draw()),
-        }
-    }
-
-    pub(crate) fn open(&self, context: &str) -> Result<Arc<dyn Log>> {
-        match &self.0 {
-            Place::Folder(path) => Ok(Arc::new(embedded::Embedded::open(path, context)?)),
-            Place::Memory(memory) => memory.open(context),
-        }
-    }
-}
-
 /// A context's log, its indexes and its tables. Calls block, so the engine makes them through
-/// [`Threads`]. Nothing is visible to a read until it is durable.
+/// [`Threads`](threads::Threads). Nothing is visible to a read until it is durable.
 pub(crate) trait Log: Send + Sync {
     /// The durable end of the log, as it moves.
     fn head(&self) -> Watched<Head>;
+
+    /// Brings the head up to date with what other nodes have committed.
+    fn refresh(&self) -> Result {
+        Ok(())
+    }
+
+    /// The nodes that share it, if it can be shared.
+    fn nodes(&self) -> Option<Arc<dyn Nodes>> {
+        None
+    }
 
     /// Set when the store can no longer work, and the context must be started again.
     fn halted(&self) -> Watched<Option<Error>>;
 
     /// Gives the commits their positions and makes the whole group durable, or none of it.
-    /// After [`Error::OutcomeUnknown`], either may have happened.
+    /// After [`Error::OutcomeUnknown`], either may have happened. It fails, even for an empty
+    /// group, once this node has lost its leases.
     fn append(&self, group: &mut [Vec<Record>]) -> Result;
 
     /// The events from `after` to the present head, read as they are asked for.
@@ -130,6 +73,11 @@ pub(crate) trait Log: Send + Sync {
 
     /// The next events of one stream, likewise. Their offsets are not set.
     fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>>;
+
+    /// As [`stream`](Self::stream), for each stream and version in turn.
+    fn streams(&self, wanted: Vec<(Stream, u64)>, limit: usize) -> Result<Streams<'_>> {
+        Ok(Box::new(wanted.into_iter().map(move |(it, after)| self.stream(&it, after, limit))))
+    }
 
     /// For each key, the commit that holds its receipt.
     fn receipts(&self, keys: &[Digest]) -> Result<Vec<Option<Commit>>>;
@@ -164,12 +112,26 @@ pub(crate) trait Log: Send + Sync {
 
 pub(crate) type Events<'a> = Box<dyn Iterator<Item = Result<Recorded>> + 'a>;
 
+pub(crate) type Streams<'a> = Box<dyn Iterator<Item = Result<Vec<Recorded>>> + 'a>;
+
 pub(crate) type Dump = Box<dyn Iterator<Item = Result<Vec<Record>>> + Send>;
 
+/// A short key, and the value that it must have.
+pub(crate) type Guard<'a> = (&'a [u8], Option<Vec<u8>>);
+
 pub(crate) trait DerivedTable: Table {
+    fn get_many(&self, keys: &[Vec<u8>]) -> Result<Vec<Option<Vec<u8>>>> {
+        keys.iter().map(|key| self.get(key)).collect()
+    }
+
     /// Applies all of `changes` at once. They stand for `events` events, which a crash would
     /// have to replay.
     fn write(&self, changes: Changes, events: u64) -> Result;
+
+    /// Likewise, unless another node has written since the `guard` was read.
+    fn write_if(&self, _guard: Guard, changes: Changes, events: u64) -> Result {
+        self.write(changes, events)
+    }
 
     /// Waits until a crash would no longer undo what has been written.
     fn save(&self) -> Result;
@@ -234,4 +196,24 @@ fn check_context(found: &str, wanted: &str, place: impl std::fmt::Display) -> Re
         )));
     }
     Ok(())
+}
+
+fn check_format(found: u32) -> Result {
+    if found != codec::FORMAT {
+        return Err(Error::Setup(format!(
+            "the data is in format {found} and this program reads format {}; \
+             use the release that wrote it, or a later one",
+            codec::FORMAT
+        )));
+    }
+    Ok(())
+}
+
+/// A hash of the running program. If it cannot be read, a number that no other run shares.
+fn this_build() -> u64 {
+    static BUILD: LazyLock<u64> = LazyLock::new(|| {
+        let program = std::env::current_exe().and_then(std::fs::read);
+        program.map_or_else(|_| fastrand::u64(..), |bytes| xxhash_rust::xxh3::xxh3_64(&bytes))
+    });
+    *BUILD
 }

@@ -120,6 +120,26 @@ impl Commit {
     }
 }
 
+impl From<Recorded> for Commit {
+    fn from(event: Recorded) -> Self {
+        let Recorded {
+            origin, aggregate, id, version, event_id, time, provenance, payload, ..
+        } = event;
+        Self {
+            origin,
+            run: event_id.run,
+            time: time.as_microsecond(),
+            stream: Stream { aggregate, id },
+            version,
+            position: event_id.position,
+            provenance,
+            events: vec![payload],
+            claims: Vec::new(),
+            receipt: None,
+        }
+    }
+}
+
 /// The events in `records`, which end at `offset`.
 pub(crate) fn events_in(records: Vec<Record>, offset: u64) -> impl Iterator<Item = Recorded> {
     let count = |record: &Record| match record {

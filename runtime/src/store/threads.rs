@@ -1,12 +1,14 @@
 //! The seam for blocking work.
 
 /// Where calls into a store run.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Threads {
     /// On the calling task, which keeps a run on one thread deterministic.
     Inline,
     /// On tokio's blocking pool.
     Pool,
+    /// Likewise, for a store across a network, of which no call is brief.
+    Remote,
 }
 
 impl Threads {
@@ -17,7 +19,7 @@ impl Threads {
                 tokio::task::yield_now().await;
                 work()
             }
-            Self::Pool => {
+            Self::Pool | Self::Remote => {
                 match tokio::task::spawn_blocking(work).await.map_err(|e| e.try_into_panic()) {
                     Ok(result) => result,
                     Err(Ok(panic)) => std::panic::resume_unwind(panic),
@@ -35,6 +37,6 @@ impl Threads {
         brief: bool,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> T {
-        if brief { work() } else { self.run(work).await }
+        if brief && self != Self::Remote { work() } else { self.run(work).await }
     }
 }

@@ -79,7 +79,7 @@ async fn an_expected_version_lets_one_of_two_writers_through() {
 
 #[tokio::test]
 async fn a_decision_that_emits_and_then_fails_leaves_nothing() {
-    let one_shard = Settings { shards: 1, ..Settings::default() };
+    let one_shard = Settings { shards: Some(1), ..Settings::default() };
     let runtime = start(context().settings(one_shard), &Store::memory()).await;
     let commands = [
         ("a", Do::Add(1)),

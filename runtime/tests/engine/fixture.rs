@@ -200,6 +200,14 @@ where
     join_all(tasks).await.into_iter().map(Result::unwrap).collect()
 }
 
+pub async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !holds().await {
+        assert!(began.elapsed() < Duration::from_secs(60), "it never came to hold");
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
+
 pub async fn sleep(seconds: u64) {
     tokio::time::sleep(Duration::from_secs(seconds)).await;
 }

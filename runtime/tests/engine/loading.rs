@@ -10,7 +10,7 @@ use crate::fixture::*;
 #[tokio::test(flavor = "multi_thread")]
 async fn commands_that_race_eviction_keep_their_order() {
     let folder = folder();
-    let tiny = Settings { cached_aggregates: 1, shards: 1, ..Settings::default() };
+    let tiny = Settings { cached_aggregates: 1, shards: Some(1), ..Settings::default() };
     let runtime = start(context().settings(tiny), &Store::folder(folder.path())).await;
     // Several callers share each counter, so it is wanted again while its last commit is under way.
     at_once(32, |caller| {
@@ -47,7 +47,7 @@ async fn snapshots_at_any_interval_equal_a_replay() {
             assert_eq!(tally(&runtime, "a").await, Tally::of(0..round * 25 + 25));
             runtime.shutdown().await.unwrap();
         }
-        let verified = context().verify(folder.path(), |_| {}).unwrap();
+        let verified = context().verify(Store::folder(folder.path()), |_| {}).unwrap();
         assert_eq!((verified.snapshots, verified.rebuild_because), (1, None));
     }
 }

@@ -12,9 +12,12 @@ mod http;
 mod http_limits;
 mod loading;
 mod model;
+#[cfg(feature = "postgres")]
+mod nodes;
 mod processes;
 mod reactions;
 mod rebuilds;
+mod replicas;
 mod shapes;
 mod simulations;
 mod specifications;

@@ -135,7 +135,7 @@ async fn run(steps: Vec<Step>, store: Store, can_fail: bool) {
             }
             Step::Restart { shards, snapshot_every } => {
                 runtime.shutdown().await.unwrap();
-                settings = Settings { shards, snapshot_every, ..settings };
+                settings = Settings { shards: Some(shards), snapshot_every, ..settings };
                 runtime = open(&store, &settings).await;
             }
             _ => {}
@@ -174,7 +174,21 @@ proptest! {
     fn the_engine_agrees_with_the_model_on_a_real_disk(steps in steps()) {
         let (folder, tokio) = (folder(), tokio::runtime::Runtime::new().unwrap());
         tokio.block_on(run(steps, Store::folder(folder.path()), false));
-        let verified = context().projection(tallies).verify(folder.path(), |_| {}).unwrap();
+        let verified = context().projection(tallies).verify(Store::folder(folder.path()), |_| {}).unwrap();
         prop_assert_eq!(verified.rebuild_because, None);
+    }
+}
+
+#[cfg(feature = "postgres")]
+proptest! {
+    #![proptest_config(seeded(3))]
+
+    #[test]
+    #[ignore = "needs PostgreSQL"]
+    fn the_engine_agrees_with_the_model_on_postgres(steps in steps()) {
+        let (postgres, tokio) = (servers::Postgres::start(), tokio::runtime::Runtime::new().unwrap());
+        let store = Store::postgres(&postgres.url()).unwrap();
+        tokio.block_on(run(steps, store.clone(), false));
+        prop_assert_eq!(context().projection(tallies).verify(store, |_| {}).unwrap().rebuild_because, None);
     }
 }

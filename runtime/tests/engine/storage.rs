@@ -107,7 +107,7 @@ async fn damage_to_any_file_gives_the_whole_history_or_a_refusal_that_names_it()
             harm.apply(&harmed);
             if name == Path::new("log") {
                 let evidence = fs::read(&harmed).ok();
-                let verified = with_view().verify(copy.path(), |_| {});
+                let verified = with_view().verify(Store::folder(copy.path()), |_| {});
                 assert!(matches!(verified, Err(Error::Damaged(_))), "{verified:?}");
                 assert_eq!(fs::read(&harmed).ok(), evidence);
                 assert_mentions(read_all(copy.path()).await.unwrap_err(), &["log", "is damaged"]);
@@ -127,9 +127,9 @@ async fn a_damaged_log_says_what_is_intact_and_that_can_be_salvaged() {
     let mut backup = Vec::new();
     let intact = context().salvage(damaged.path(), &mut backup).unwrap();
     assert!((800..1400).contains(&intact));
-    let refusal = context().verify(damaged.path(), |_| {}).unwrap_err();
+    let refusal = context().verify(Store::folder(damaged.path()), |_| {}).unwrap_err();
     assert_mentions(refusal, &[&format!("intact up to position {intact}"), "salvage"]);
-    assert_eq!(context().restore(&backup[..], restored.path()), Ok(intact));
+    assert_eq!(context().restore(&backup[..], Store::folder(restored.path())), Ok(intact));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -157,13 +157,14 @@ async fn a_write_that_was_cut_off_anywhere_is_set_aside() {
 async fn verify_finds_a_view_whose_code_has_changed_and_has_it_rebuilt() {
     let folder = folder();
     fill(folder.path(), false).await;
-    let verified = with_view().verify(folder.path(), |_| {}).unwrap();
+    let verified = with_view().verify(Store::folder(folder.path()), |_| {}).unwrap();
     assert_eq!((verified.events, verified.streams, verified.snapshots), (2400, 20, 20));
     assert_eq!((verified.rows, verified.rebuild_because), (40, None));
 
     let count =
         |event: &Envelope<Did>, rows: &mut Rows<Tally>| rows.upsert(event.id(), |t| t.sum += 1);
-    let verified = context().projection(count).verify(folder.path(), |_| {}).unwrap();
+    let verified =
+        context().projection(count).verify(Store::folder(folder.path()), |_| {}).unwrap();
     assert_mentions(verified.rebuild_because.unwrap(), &["`tallies`", "differs"]);
     let runtime = start(context().projection(count), &Store::folder(folder.path())).await;
     let row = runtime.reader::<Tally>().unwrap().latest().get("0").await.unwrap();
@@ -218,7 +219,7 @@ async fn a_backup_under_load_has_keys_finished_effects_and_dead_letters() {
         runtime.backup().try_concat().await.unwrap()
     };
     let backup = tokio::select! { backup = backup => backup, () = load => unreachable!() };
-    let head = context().restore(&backup[..], copy.path()).unwrap() as usize;
+    let head = context().restore(&backup[..], Store::folder(copy.path())).unwrap() as usize;
     let events = runtime.events(0, head).await.unwrap();
     runtime.shutdown().await.unwrap();
 
@@ -246,16 +247,16 @@ async fn a_cut_or_damaged_backup_is_refused_and_no_store_is_overwritten() {
         flipped[at] ^= 1;
         for bad in [&backup[..at], &flipped] {
             assert_mentions(
-                context().restore(bad, folder.path()).unwrap_err(),
+                context().restore(bad, Store::folder(folder.path())).unwrap_err(),
                 &["cut or damaged"],
             );
         }
     }
-    let foreign = Context::new("other").restore(&backup[..], folder.path());
+    let foreign = Context::new("other").restore(&backup[..], Store::folder(folder.path()));
     assert_mentions(foreign.unwrap_err(), &["belongs to the context `test`"]);
-    assert_eq!(context().restore(&backup[..], folder.path()), Ok(3000));
+    assert_eq!(context().restore(&backup[..], Store::folder(folder.path())), Ok(3000));
     assert_mentions(
-        context().restore(&backup[..], folder.path()).unwrap_err(),
+        context().restore(&backup[..], Store::folder(folder.path())).unwrap_err(),
         &["never overwrites"],
     );
 }

@@ -80,7 +80,7 @@ async fn an_upstream_that_went_back_in_time_stops_its_subscriber_until_it_rejoin
     follower.settle().await.unwrap();
 
     let folder = folder();
-    assert_eq!(context().restore(&backup[..], folder.path()), Ok(800));
+    assert_eq!(context().restore(&backup[..], Store::folder(folder.path())), Ok(800));
     let restored = start(context(), &Store::folder(folder.path())).await;
     add(&restored, "a", 2001..=2300).await;
     follower.connect(&restored).unwrap();

@@ -17,7 +17,7 @@ async fn start_up_names_each_wiring_mistake() {
         (counters().aggregate(Counter), &["more than one aggregate", "`counter`"]),
         (context().workflow("a b", reflect), &["\"a b\" needs a name"]),
         (counters().with_history(), &["must follow a workflow"]),
-        (counters().settings(Settings { shards: 0, ..Settings::default() }), &["`shards`"]),
+        (counters().settings(Settings { shards: Some(0), ..Settings::default() }), &["`shards`"]),
     ];
     let store = Store::memory();
     for (context, words) in mistakes {

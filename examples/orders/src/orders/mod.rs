@@ -3,6 +3,7 @@
 
 pub mod order;
 pub mod payment;
+pub mod reporting;
 pub mod views;
 
 use bailiwick::Context;

@@ -1,3 +1,4 @@
+mod reporting;
 mod storefront;
 mod upgrade;
 mod version_1;

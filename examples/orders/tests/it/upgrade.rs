@@ -64,7 +64,8 @@ async fn a_store_of_version_1_goes_through_rehearsal_upgrade_and_rebuild_under_l
     runtime.shutdown().await?;
 
     assert!(version_1::context().start(store).await.is_err(), "it would misread the new order");
-    let verified = orders::orders::context().verify(folder.path().join("data"), |_| {})?;
+    let verified =
+        orders::orders::context().verify(Store::folder(folder.path().join("data")), |_| {})?;
     assert_eq!(verified.rebuild_because, None);
     Ok(())
 }

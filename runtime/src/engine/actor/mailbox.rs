@@ -80,6 +80,10 @@ impl<M> Mailbox<M> {
         std::mem::replace(queue, Vec::with_capacity(queue.len().min(1024)))
     }
 
+    pub(super) fn clear(&self) {
+        drop(self.take());
+    }
+
     /// Drops what is queued, which tells whoever waits for an answer.
     pub(super) fn close(&self) {
         let _dropped_outside_the_lock = self.queue.lock().take();

@@ -20,11 +20,12 @@ const RECOVERED_AFTER: Duration = Duration::from_secs(60);
 
 type Outcome<T = ()> = Result<T, ActorProcessingErr>;
 
-/// A worker's place under a supervisor.
+/// A worker's place under a supervisor. Its mailbox closes when the last clone is dropped.
+#[derive(Clone)]
 pub struct Child {
     name: String,
-    recipe: Box<dyn Recipe>,
-    on_death: Box<dyn Fn(&str) + Send + Sync>,
+    recipe: Arc<Place>,
+    on_death: Arc<dyn Fn(&str) + Send + Sync>,
     actor: Option<ActorCell>,
     born: Instant,
     deaths: u32,
@@ -36,26 +37,34 @@ impl Child {
         mailbox: &Mailbox<W::Message>,
         make: impl Fn() -> W + Send + Sync + 'static,
     ) -> Self {
-        let recipe = Box::new(Shell { mailbox: mailbox.clone(), make: Arc::new(make) });
-        let on_death = Box::new(|_: &str| {});
+        let shell = Shell { mailbox: mailbox.clone(), make: Arc::new(make) };
+        let recipe = Arc::new(Place(Box::new(shell)));
+        let on_death = Arc::new(|_: &str| {});
         Self { name: name.into(), recipe, on_death, actor: None, born: Instant::now(), deaths: 0 }
     }
 
     pub fn on_death(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.on_death = Box::new(report);
+        self.on_death = Arc::new(report);
         self
+    }
+
+    /// Drops the messages that wait for it.
+    pub fn clear(&self) {
+        self.recipe.0.clear();
     }
 
     async fn spawn(&mut self, supervisor: ActorCell) -> Outcome {
         self.born = Instant::now();
-        self.actor = Some(self.recipe.spawn(supervisor).await?);
+        self.actor = Some(self.recipe.0.spawn(supervisor).await?);
         Ok(())
     }
 }
 
-impl Drop for Child {
+struct Place(Box<dyn Recipe>);
+
+impl Drop for Place {
     fn drop(&mut self) {
-        self.recipe.close();
+        self.0.close();
     }
 }
 
@@ -165,6 +174,7 @@ impl Actor for Restarter {
 
 trait Recipe: Send + Sync {
     fn spawn(&self, supervisor: ActorCell) -> BoxFuture<'static, Result<ActorCell, SpawnErr>>;
+    fn clear(&self);
     fn close(&self);
 }
 
@@ -178,6 +188,10 @@ impl<W: Worker> Recipe for Shell<W> {
     fn spawn(&self, supervisor: ActorCell) -> BoxFuture<'static, Result<ActorCell, SpawnErr>> {
         let shell = Self { mailbox: self.mailbox.clone(), make: self.make.clone() };
         async { Ok(Actor::spawn_linked(None, shell, (), supervisor).await?.0.get_cell()) }.boxed()
+    }
+
+    fn clear(&self) {
+        self.mailbox.clear();
     }
 
     fn close(&self) {

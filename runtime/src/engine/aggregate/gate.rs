@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Watch;
 use super::job::{Job, Key, Pending, Responder};
 use crate::engine::actor::Mailbox;
+use crate::engine::cluster::Seat;
 use crate::engine::core::Core;
 use crate::model::error::{Error, Result};
 use crate::model::hash::{digest, fingerprint};
@@ -35,6 +36,9 @@ pub enum Origin {
 pub struct Gate<C> {
     pub(super) core: Arc<Core>,
     pub(super) aggregate: &'static str,
+    /// With several nodes, commands go there first, and each shard has a seat.
+    pub(super) router: Option<Mailbox<Job<C>>>,
+    pub(super) seats: Vec<Arc<Seat>>,
     pub(super) handler: Option<Mailbox<Job<C>>>,
     pub(super) shards: Vec<Mailbox<Job<C>>>,
     pub(super) watch: Arc<Watch>,
@@ -42,13 +46,20 @@ pub struct Gate<C> {
 
 impl<C: Serialize> Gate<C> {
     pub fn new(core: Arc<Core>, aggregate: &'static str, handled: bool) -> Self {
-        let shards = (0..core.settings.shards).map(|_| Mailbox::default()).collect();
-        let watch = Arc::new(Watch::new(core.settings.shards));
-        Self { core, aggregate, handler: handled.then(Mailbox::default), shards, watch }
+        let shards = (0..core.shards).map(|_| Mailbox::default()).collect();
+        let (watch, handler) = (Arc::new(Watch::new(core.shards)), handled.then(Mailbox::default));
+        let router = core.cluster.as_ref().map(|_| Mailbox::default());
+        let seats = core.cluster.iter().flat_map(|it| it.shard_seats(core.shards)).collect();
+        Self { core, aggregate, router, seats, handler, shards, watch }
     }
 
     /// Queues a command behind those submitted before it for the same aggregate.
     pub async fn submit(&self, request: Request<C>, origin: Origin) -> Result<Pending> {
+        if self.core.is_replica {
+            let advice =
+                "this is a read-only replica; send commands to the context that it follows";
+            return Err(Error::Forbidden(advice.into()));
+        }
         check_text("id", &request.id, ID_BYTES)?;
         let key = self.key(&request, origin)?;
         let (patience, lineage) = match origin {
@@ -61,18 +72,29 @@ impl<C: Serialize> Gate<C> {
         if let Err(Error::Busy) = place {
             self.watch.meter.busy.fetch_add(1, Ordering::Relaxed);
         }
-        let (responder, pending) = Responder::new(place?);
+        let (responder, pending) = Responder::new(Some(place?));
         let provenance = Provenance::new(lineage, Trace::current());
         let job = Job { id, command: Ok(command), key, expected_version, provenance, responder };
-        match &self.handler {
-            Some(handler) => handler.post(job),
-            None => self.to_shard(job),
+        match &self.router {
+            Some(router) => router.post(job),
+            None => self.run_here(job),
         }
         Ok(pending)
     }
 
+    pub(super) fn run_here(&self, job: Job<C>) {
+        match &self.handler {
+            Some(handler) => handler.post(job),
+            None => self.to_shard(job),
+        }
+    }
+
     pub(super) fn to_shard(&self, job: Job<C>) {
-        self.shards[xxh3_64(job.id.as_bytes()) as usize % self.shards.len()].post(job);
+        self.shards[self.shard_of(&job.id)].post(job);
+    }
+
+    pub(super) fn shard_of(&self, id: &str) -> usize {
+        xxh3_64(id.as_bytes()) as usize % self.shards.len()
     }
 
     fn key(&self, request: &Request<C>, origin: Origin) -> Result<Option<Key>> {

@@ -2,8 +2,10 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Instant;
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
+use crate::engine::cluster::Ticket;
 use crate::engine::metrics::{Outcome, Tally};
 use crate::engine::source::Source;
 use crate::model::Text;
@@ -25,7 +27,7 @@ pub struct Job<C> {
 }
 
 /// An idempotency key, and the command that came with it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Key {
     pub digest: Digest,
     pub fingerprint: u64,
@@ -54,14 +56,16 @@ pub fn reply_to(commit: Commit, notes: Vec<String>) -> Result<Reply> {
 /// The way back to a caller. It holds the command's place until it is used or dropped.
 pub struct Responder {
     caller: oneshot::Sender<Result<Reply>>,
-    admitted: Instant,
-    _place: OwnedSemaphorePermit,
+    pub admitted: Instant,
+    /// A command from another node has its place there.
+    _place: Option<OwnedSemaphorePermit>,
+    pub ticket: Option<Ticket>,
 }
 
 impl Responder {
-    pub fn new(place: OwnedSemaphorePermit) -> (Self, Pending) {
+    pub fn new(place: Option<OwnedSemaphorePermit>) -> (Self, Pending) {
         let (caller, pending) = oneshot::channel();
-        (Self { caller, admitted: Instant::now(), _place: place }, Pending(pending))
+        (Self { caller, admitted: Instant::now(), _place: place, ticket: None }, Pending(pending))
     }
 
     pub fn answer(self, outcome: Result<Reply>, tally: &mut Tally) {
@@ -78,9 +82,14 @@ impl Responder {
         self.send(kind, outcome, tally);
     }
 
+    /// Answers for another node, which has counted the outcome.
+    pub fn pass_on(self, outcome: Result<Reply>) {
+        let _the_caller_may_have_left = self.caller.send(outcome);
+    }
+
     fn send(self, kind: Outcome, outcome: Result<Reply>, tally: &mut Tally) {
         tally.count(kind, self.admitted);
-        let _the_caller_may_have_left = self.caller.send(outcome);
+        self.pass_on(outcome);
     }
 }
 

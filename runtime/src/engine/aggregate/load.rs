@@ -11,6 +11,7 @@ use crate::model::json;
 use crate::model::limits::PAGE_BYTES;
 use crate::model::moment::Moment;
 use crate::model::payload::Payload;
+use crate::model::recorded::Recorded;
 use crate::store::record::Stream;
 use crate::store::{DerivedTable, Log};
 
@@ -72,12 +73,13 @@ impl<S: State> Loaded<S> {
         Some(Snapshot { key: snapshot_key(aggregate, id), value, events })
     }
 
-    /// The stored snapshot, if there is one that can be read.
-    fn from_snapshot(snapshots: &dyn DerivedTable, stream: &Stream) -> Result<Option<Self>> {
-        Ok(stored_snapshot(snapshots, stream)?.and_then(|(version, json)| {
+    /// From a stored snapshot, if there is one that can be read.
+    fn from_snapshot(stored: Option<Vec<u8>>) -> Result<Self> {
+        let read = stored.and_then(split_snapshot).and_then(|(version, json)| {
             let state = guarded(|| json::read(&json)).flatten().ok()?;
             Some(Self { state, version, snapshot_bytes: json.len(), ..Self::default() })
-        }))
+        });
+        read.map_or_else(|| guarded(Self::default), Ok)
     }
 
     /// Applies up to `limit` more events, to `until` at most, and tells whether there may be others.
@@ -90,7 +92,17 @@ impl<S: State> Loaded<S> {
         until: Moment,
     ) -> Result<bool> {
         let stream = Stream { aggregate: source.aggregate.into(), id: id.into() };
-        let (events, mut bytes) = (log.stream(&stream, self.version, limit)?, 0);
+        self.apply_page(log.stream(&stream, self.version, limit)?, source, limit, until)
+    }
+
+    fn apply_page(
+        &mut self,
+        events: Vec<Recorded>,
+        source: &Source,
+        limit: usize,
+        until: Moment,
+    ) -> Result<bool> {
+        let mut bytes = 0;
         for stored in &events {
             if !until.includes(stored) {
                 return Ok(false);
@@ -111,11 +123,13 @@ pub fn stored_snapshot(
     snapshots: &dyn DerivedTable,
     stream: &Stream,
 ) -> Result<Option<(u64, Vec<u8>)>> {
-    Ok(snapshots.get(&snapshot_key(&stream.aggregate, &stream.id))?.and_then(|mut bytes| {
-        let version = u64::from_le_bytes(*bytes.last_chunk()?);
-        bytes.truncate(bytes.len() - size_of::<u64>());
-        Some((version, bytes))
-    }))
+    Ok(snapshots.get(&snapshot_key(&stream.aggregate, &stream.id))?.and_then(split_snapshot))
+}
+
+fn split_snapshot(mut bytes: Vec<u8>) -> Option<(u64, Vec<u8>)> {
+    let version = u64::from_le_bytes(*bytes.last_chunk()?);
+    bytes.truncate(bytes.len() - size_of::<u64>());
+    Some((version, bytes))
 }
 
 /// An aggregate after a turn at loading.
@@ -136,15 +150,26 @@ impl Loader {
     /// Gives each aggregate its first turn, which is all that most need, in one trip to the store.
     pub async fn begin<A: Aggregate>(&self, ids: Vec<Text>) -> Vec<(Text, Result<Turn<A::State>>)> {
         let Self { snapshots, source, .. } = self.clone();
-        let begin = move |log: &dyn Log, id: &Text| {
-            let stream = Stream { aggregate: A::NAME.into(), id: id.clone() };
-            let snapshot = Loaded::from_snapshot(&*snapshots, &stream)?;
-            let mut loaded = snapshot.map_or_else(|| guarded(Loaded::default), Ok)?;
-            let more = loaded.replay(log, &source, id, EVENTS_A_FIRST_TURN, Moment::NOW)?;
-            Ok(if more { Turn::Begun(loaded) } else { Turn::Done(loaded) })
+        let begin = move |log: &dyn Log, ids: &[Text]| -> Result<Vec<_>> {
+            let keys = Vec::from_iter(ids.iter().map(|id| snapshot_key(A::NAME, id)));
+            let starts = snapshots.get_many(&keys)?.into_iter().map(Loaded::from_snapshot);
+            let starts = Vec::from_iter(starts);
+            let wanted = ids.iter().zip(&starts).map(|(id, start)| {
+                let stream = Stream { aggregate: A::NAME.into(), id: id.clone() };
+                (stream, start.as_ref().map_or(0, |loaded| loaded.version))
+            });
+            let pages = log.streams(wanted.collect(), EVENTS_A_FIRST_TURN)?;
+            let turns = starts.into_iter().zip(pages).map(|(start, page)| {
+                let mut loaded = start?;
+                let more = loaded.apply_page(page?, &source, EVENTS_A_FIRST_TURN, Moment::NOW)?;
+                Ok(if more { Turn::Begun(loaded) } else { Turn::Done(loaded) })
+            });
+            Ok(turns.collect())
         };
-        let all =
-            move |log: &dyn Log| ids.into_iter().map(|id| (id.clone(), begin(log, &id))).collect();
+        let all = move |log: &dyn Log| match begin(log, &ids) {
+            Ok(turns) => ids.into_iter().zip(turns).collect(),
+            Err(error) => ids.into_iter().map(|id| (id, Err(error.clone()))).collect(),
+        };
         self.core.store_in_turn(all).await
     }
 

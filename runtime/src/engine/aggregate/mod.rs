@@ -7,6 +7,7 @@ mod handler;
 mod job;
 mod load;
 mod outbox;
+mod router;
 mod shard;
 mod taken;
 
@@ -27,12 +28,13 @@ use crate::model::aggregate::Aggregate;
 use crate::model::error::{Error, Result};
 use crate::model::json;
 use crate::model::moment::Moment;
-use crate::model::sender::Request;
+use crate::model::sender::{Reply, Request};
 pub(super) use admission::Admission;
 pub(super) use gate::{Gate, Origin};
 pub(super) use handler::{Handle, HandlerPlan};
 pub(crate) use job::Pending;
 pub(super) use load::{Loaded, Loader, snapshot_table, stored_snapshot};
+pub(crate) use router::Forwarded;
 
 /// What operators can see of an aggregate type's commands.
 pub(super) struct Watch {
@@ -57,6 +59,9 @@ pub(super) trait AnyAggregate: Send + Sync {
         request: Request<&'a [u8]>,
         patience: Duration,
     ) -> BoxFuture<'a, Result<Pending>>;
+
+    /// Runs commands that another node has admitted.
+    fn receive(&self, commands: Vec<Forwarded>) -> BoxFuture<'static, Vec<Result<Reply>>>;
 
     /// One aggregate's committed version, and its state as JSON.
     fn state_json<'a>(
@@ -124,6 +129,10 @@ impl<A: Aggregate> AnyAggregate for Hosted<A> {
         .boxed()
     }
 
+    fn receive(&self, commands: Vec<Forwarded>) -> BoxFuture<'static, Vec<Result<Reply>>> {
+        Pending::all(router::receive(&self.gate, commands)).boxed()
+    }
+
     fn watch(&self) -> &Watch {
         &self.gate.watch
     }
@@ -136,12 +145,15 @@ impl<A: Aggregate> AnyAggregate for Hosted<A> {
         let shards = self.gate.shards.iter().enumerate().map(|(number, mailbox)| {
             let (aggregate, loader) = (self.aggregate.clone(), self.loader.clone());
             let (bell, watch) = (mailbox.bell.clone(), self.gate.watch.clone());
+            let seat = self.gate.seats.get(number).cloned();
+            seat.iter().for_each(|seat| seat.ring_on_change(&bell));
             let make = move || {
-                shard::Shard::new(aggregate.clone(), loader.clone(), watch.clone(), number, &bell)
+                let (aggregate, loader) = (aggregate.clone(), loader.clone());
+                shard::Shard::new(aggregate, loader, watch.clone(), number, seat.clone(), &bell)
             };
             Child::new(format!("shard {number} of `{}`", A::NAME), mailbox, make)
         });
-        let mut children: Vec<_> = shards.collect();
+        let mut children: Vec<_> = shards.chain(router::child(&self.gate)).collect();
         if let Some(plan) = &self.handler {
             children.extend(handler::child(&self.gate, plan(directory)?));
         }

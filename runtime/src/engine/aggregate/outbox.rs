@@ -1,5 +1,8 @@
 //! What a shard has decided in one batch, and the replies that wait for it to be durable.
 
+use std::sync::Arc;
+
+use super::Watch;
 use super::job::{Key, Responder, reply_to};
 use super::load::{Loader, Snapshot};
 use crate::engine::metrics::Tally;
@@ -52,7 +55,13 @@ impl Outbox {
 }
 
 impl Replies {
-    pub fn send(self, records: Vec<Record>, loader: &Loader, tally: &mut Tally) {
+    pub fn send(
+        self,
+        records: Vec<Record>,
+        loader: &Loader,
+        watch: &Arc<Watch>,
+        tally: &mut Tally,
+    ) {
         let commits = records.into_iter().filter_map(Record::into_commit);
         for ((responder, notes), commit) in self.logged.into_iter().zip(commits) {
             responder.answer(reply_to(commit, notes), tally);
@@ -63,13 +72,8 @@ impl Replies {
                 tally,
             );
         }
-        for (responder, key) in self.repeats {
-            let missing =
-                || Error::OutcomeUnknown("the first reply to this key is not stored".into());
-            let first = loader.core.log.receipts(&[key.digest]);
-            let first = first.and_then(|mut found| found.pop().flatten().ok_or_else(missing));
-            responder
-                .answer_again(first.and_then(|first| key.replay(first, &loader.source)), tally);
+        if !self.repeats.is_empty() {
+            tokio::spawn(answer_repeats(self.repeats, loader.clone(), watch.clone()));
         }
     }
 
@@ -82,6 +86,19 @@ impl Replies {
             .chain(repeats)
             .for_each(|responder| responder.answer(Err(error.clone()), tally));
     }
+}
+
+async fn answer_repeats(repeats: Vec<(Responder, Key)>, loader: Loader, watch: Arc<Watch>) {
+    let keys = Vec::from_iter(repeats.iter().map(|(_, key)| key.digest));
+    let mut firsts = loader.core.look_up(move |log| log.receipts(&keys)).await.map(Vec::into_iter);
+    let mut tally = Tally::default();
+    for (responder, key) in repeats {
+        let missing = || Error::OutcomeUnknown("the first reply to this key is not stored".into());
+        let first = firsts.as_mut().map_err(|error| error.clone());
+        let first = first.and_then(|firsts| firsts.next().flatten().ok_or_else(missing));
+        responder.answer_again(first.and_then(|it| key.replay(it, &loader.source)), &mut tally);
+    }
+    watch.meter.add(&tally);
 }
 
 /// Snapshots gather here, so that few commits pay for a write to their table.

@@ -14,6 +14,7 @@ use super::load::{Loader, Turn};
 use super::outbox::{Outbox, Snapshots};
 use super::taken::{Prefetched, Taken};
 use crate::engine::actor::{Bell, Tasks, Worker};
+use crate::engine::cluster::{Seat, Term};
 use crate::engine::committer::Submission;
 use crate::engine::metrics::Tally;
 use crate::engine::why::{Declined, Transcriber};
@@ -45,6 +46,9 @@ pub struct Shard<A: Aggregate> {
     /// The number of the last batch to become durable.
     settled: Arc<AtomicU64>,
     epoch: u64,
+    /// With several nodes, the lease that it needs, and the term that all it holds is from.
+    seat: Option<Arc<Seat>>,
+    term: Option<Term>,
     watch: Arc<Watch>,
     /// Which of its type's shards it is.
     number: usize,
@@ -61,7 +65,11 @@ impl<A: Aggregate> Worker for Shard<A> {
     }
 
     async fn handle(&mut self, arrived: Vec<Self::Message>) -> Result {
-        self.forget_what_failed();
+        self.forget_what_is_void();
+        if self.seat.is_some() && self.term.is_none() {
+            arrived.into_iter().for_each(|job| job.responder.pass_on(Err(Error::moved())));
+            return Ok(());
+        }
         let settled = self.settled.load(Ordering::Acquire);
         self.cache.settle(settled);
         self.taken.forget_up_to(settled);
@@ -103,12 +111,13 @@ impl<A: Aggregate> Shard<A> {
         loader: Loader,
         watch: Arc<Watch>,
         number: usize,
+        seat: Option<Arc<Seat>>,
         bell: &Bell,
     ) -> Self {
-        let settings = &loader.core.settings;
+        let core = &loader.core;
         Self {
             aggregate,
-            cache: Cache::new(settings.cached_aggregates.div_ceil(settings.shards)),
+            cache: Cache::new(core.settings.cached_aggregates.div_ceil(core.shards)),
             waiting: HashMap::default(),
             cold: Vec::new(),
             spoiled: Vec::new(),
@@ -117,7 +126,9 @@ impl<A: Aggregate> Shard<A> {
             snapshots: Snapshots::default(),
             batch: 1,
             settled: Arc::default(),
-            epoch: loader.core.committer.epoch(),
+            epoch: core.committer.epoch(),
+            seat,
+            term: None,
             loader,
             watch,
             number,
@@ -125,11 +136,20 @@ impl<A: Aggregate> Shard<A> {
         }
     }
 
-    /// After a failed commit, all that ran ahead of it is void.
-    fn forget_what_failed(&mut self) {
-        let epoch = self.loader.core.committer.epoch();
-        if std::mem::replace(&mut self.epoch, epoch) != epoch {
+    /// After a failed commit, all that ran ahead of it is void. Between two terms, another node
+    /// may have added to any stream.
+    fn forget_what_is_void(&mut self) {
+        let (epoch, term) =
+            (self.loader.core.committer.epoch(), self.seat.as_ref().and_then(Seat::term));
+        if term != self.term {
+            self.loads.cancel();
+            let waiting = self.waiting.drain().flat_map(|(_, jobs)| jobs);
+            waiting.for_each(|job| job.responder.pass_on(Err(Error::moved())));
+        }
+        if (epoch, &term) != (self.epoch, &self.term) {
+            (self.epoch, self.term) = (epoch, term);
             self.cache.clear();
+            self.watch.meter.cached[self.number].store(0, Ordering::Relaxed);
             (self.taken, self.snapshots) = Default::default();
         }
     }
@@ -300,7 +320,7 @@ impl<A: Aggregate> Shard<A> {
                         let mut recent = watch.declined.lock();
                         declined.into_iter().for_each(|one| recent.push(one));
                     }
-                    replies.send(records, &loader, &mut tally);
+                    replies.send(records, &loader, &watch, &mut tally);
                     if let Some(snapshots) = snapshots {
                         tokio::spawn(snapshots.save(loader));
                     }
@@ -312,6 +332,7 @@ impl<A: Aggregate> Shard<A> {
         self.loader.core.committer.mailbox.post(Submission {
             records,
             epoch: Some(self.epoch),
+            term: self.term.clone(),
             done,
         });
         self.batch += 1;

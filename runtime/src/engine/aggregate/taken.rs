@@ -11,6 +11,7 @@ use crate::model::claim::{Claim, Standings};
 use crate::model::error::{Result, guarded};
 use crate::model::hash::{Digest, digest};
 use crate::store::record::{Commit, Stream};
+use crate::store::threads::Threads;
 
 /// So many look-ups are no longer brief.
 const MANY: usize = 4096;
@@ -67,8 +68,9 @@ impl Taken {
         let (numbers, keys): (Vec<_>, Vec<_>) = keyed.unzip();
         let claims: Vec<_> =
             found.iter().flat_map(|job| &job.claims).flatten().map(|c| c.scoped).collect();
-        let (log, threads) = (core.log.clone(), core.threads);
-        threads.run_unless(keys.len() + claims.len() < MANY, move || {
+        let (log, count) = (core.log.clone(), keys.len() + claims.len());
+        let threads = if count == 0 { Threads::Inline } else { core.threads };
+        threads.run_unless(count < MANY, move || {
             if !keys.is_empty() {
                 for (number, first) in numbers.into_iter().zip(log.receipts(&keys)?) {
                     found[number].first = first.map(Box::new);

@@ -21,7 +21,8 @@ use super::status::Gauge;
 use crate::model::error::Result;
 use crate::model::recorded::Recorded;
 pub(super) use effect::Effect;
-pub(super) use subscriber::{Order, Verdict};
+pub(super) use subscriber::Order;
+pub(crate) use subscriber::Verdict;
 pub(super) use workflow::Workflow;
 
 /// The part in which a workflow and an effect differ.

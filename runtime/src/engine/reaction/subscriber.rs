@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use super::attempt::{Ending, Retrying, attempt};
@@ -32,7 +33,7 @@ pub struct Order {
     pub answer: oneshot::Sender<Result>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Redrive,
     Discard,

@@ -1,5 +1,6 @@
 //! A running context, for those who embed it.
 
+mod errands;
 mod operate;
 mod read;
 mod settle;
@@ -14,14 +15,16 @@ use tokio::task::JoinSet;
 
 use super::actor::{Mailbox, Supervisor};
 use super::aggregate::Pending;
+use super::cluster::Steward;
 use super::core::Core;
 use super::describe::Description;
 use super::directory::{Directory, named};
 use super::feed::{Feed, LocalFeed};
+use super::outlet::Outlet;
 use super::process::TickNow;
 use super::reaction::Reaction;
 use super::status::Gauge;
-use super::upstream::Upstream;
+use super::upstream::{Inlet, Upstream};
 use crate::model::aggregate::Target;
 use crate::model::error::{Error, Result};
 use crate::model::needs::Host;
@@ -49,9 +52,15 @@ pub(super) struct Running {
     pub gauges: Vec<Arc<Gauge>>,
     pub reactions: BTreeMap<&'static str, Arc<Reaction>>,
     pub upstreams: BTreeMap<&'static str, Arc<Upstream>>,
-    /// Locked while the test clock moves.
-    pub processes: tokio::sync::Mutex<Vec<Scheduled>>,
+    /// Those of the upstreams, or the replica's.
+    pub inlets: BTreeMap<&'static str, Inlet>,
+    pub outlets: Vec<Arc<Outlet>>,
+    pub processes: Vec<Scheduled>,
+    /// Each process's last tick by the test clock. Locked while that moves.
+    pub last_ticks: tokio::sync::Mutex<BTreeMap<&'static str, Timestamp>>,
+    /// With several nodes it has no workers, and the steward runs those that fall to this one.
     pub subscribers: Supervisor,
+    pub steward: Option<Steward>,
     pub writers: Supervisor,
     pub _herald: JoinSet<()>,
 }
@@ -59,8 +68,7 @@ pub(super) struct Running {
 pub(super) struct Scheduled {
     pub mailbox: Mailbox<TickNow>,
     pub interval: Duration,
-    /// By the test clock.
-    pub last_tick: Option<Timestamp>,
+    pub gauge: Arc<Gauge>,
 }
 
 impl Runtime {
@@ -98,9 +106,14 @@ impl Runtime {
     }
 
     /// Stops the subscribers, answers every admitted command, refuses the rest, and closes the store.
+    /// If there are other nodes, it first hands its work over to them.
     pub async fn shutdown(&self) -> Result {
-        let Running { core, subscribers, writers, .. } = &*self.0;
+        let Running { core, subscribers, steward, writers, .. } = &*self.0;
+        self.hand_over().await;
         core.stopping.set(true);
+        if let Some(steward) = steward {
+            steward.stop().await;
+        }
         subscribers.stop().await;
         core.admission.close();
         let _the_rest_hear_outcome_unknown =
@@ -111,8 +124,11 @@ impl Runtime {
 
     /// Stops at once and saves nothing, as a crash would. For tests.
     pub async fn abort(&self) {
-        let Running { core, subscribers, writers, .. } = &*self.0;
+        let Running { core, subscribers, steward, writers, .. } = &*self.0;
         writers.kill().await;
+        if let Some(steward) = steward {
+            steward.kill().await;
+        }
         subscribers.kill().await;
         let _nothing_to_save = core.store(|log| log.close(false)).await;
         core.stopping.set(true);
@@ -125,6 +141,17 @@ impl Runtime {
         let halted = self.0.core.log.halted();
         halted.until(Option::is_some).await;
         halted.get().unwrap_or_else(Error::shutting_down)
+    }
+
+    pub(crate) async fn hand_over(&self) {
+        if let Some(steward) = &self.0.steward {
+            steward.hand_over().await;
+        }
+    }
+
+    /// The position of the last event that any node has committed by now.
+    pub(crate) async fn latest_head(&self) -> Result<u64> {
+        Ok(self.0.core.latest_head().await?.position)
     }
 
     pub(crate) fn feed(&self) -> Arc<dyn Feed> {

@@ -1,12 +1,14 @@
 //! What an operator asks of a running context.
 
-use futures_util::{FutureExt, Stream, stream};
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 
 use super::Runtime;
+use crate::engine::cluster::Errand;
 use crate::engine::directory::named;
+use crate::engine::outlet::Outlet;
 use crate::engine::reaction::letters::{self, DeadLetter};
 use crate::engine::reaction::{Order, Verdict};
-use crate::engine::status::Status;
+use crate::engine::status::{Status, SubscriberKind};
 use crate::engine::upstream::Message;
 use crate::model::error::{Error, Result};
 use crate::model::limits::check_page;
@@ -23,16 +25,18 @@ impl Runtime {
             test_clock: core.clock.test_time(),
             subscribers: gauges.iter().map(|gauge| gauge.describe(core, head)).collect(),
             dead_letters: gauges.iter().map(|gauge| gauge.reading.read(|it| it.dead_letters)).sum(),
+            nodes: core.cluster.iter().flat_map(|cluster| cluster.describe()).collect(),
         }
     }
 
-    /// Succeeds unless the context is shutting down, its store has halted, or a subscriber has
-    /// stopped.
+    /// Succeeds unless the context is shutting down, its store has halted or is out of reach, or a
+    /// subscriber has stopped.
     pub fn readiness(&self) -> Result {
         if self.0.core.stopping.get() {
             return Err(Error::shutting_down());
         }
         self.0.core.log.halted().get().map_or(Ok(()), Err)?;
+        self.0.core.cluster.iter().try_for_each(|cluster| cluster.readiness())?;
         self.0.gauges.iter().try_for_each(|gauge| match gauge.reading.get().stopped() {
             Some(cause) => {
                 Err(Error::Unavailable(format!("{} has stopped: {cause}", gauge.title())))
@@ -69,31 +73,60 @@ impl Runtime {
     /// Accepts the history that `upstream` has now, after it was restored or replaced. Its events
     /// that are new to this context are copied; none is copied twice, and none is taken back.
     pub async fn rejoin(&self, upstream: &str) -> Result {
-        named(&self.0.upstreams, "upstream", upstream)?.mailbox.ask(Message::Rejoin).await
+        let inlet = named(&self.0.inlets, "upstream", upstream)?;
+        let errand = || Errand::Rejoin(upstream.into());
+        self.0.core.at_owner(&inlet.gauge, errand, inlet.mailbox.ask(Message::Rejoin)).await
     }
 
     /// The bytes of a backup of all that is committed now. The context goes on serving.
     pub fn backup(&self) -> impl Stream<Item = Result<Vec<u8>>> + Send + Unpin + use<> {
         let running = self.0.clone();
         let chunks = async move {
+            if running.core.is_replica {
+                let advice =
+                    "a replica has no keys or checkpoints; back up the context that it follows";
+                return stream::iter([Err(Error::Forbidden(advice.into()))]).left_stream();
+            }
             let (core, witness) = (&running.core, running.witness().await);
             let (records, threads) = (core.log.dump().chain([witness]), core.threads);
             stream::unfold(Chunks::new(core.name, Box::new(records)), move |mut chunks| {
                 threads.run(move || chunks.next().map(|chunk| (chunk, chunks)))
             })
+            .right_stream()
         };
         Box::pin(chunks.flatten_stream())
     }
 
     /// Begins to build `view` again from the log. Its readers get the present rows until the new
-    /// ones have caught up; [`status`](Self::status) shows how far they are.
+    /// ones have caught up; [`status`](Self::status) shows how far they are. A SQL view runs its
+    /// script again, and is filled from the first event.
     pub async fn rebuild(&self, view: &str) -> Result {
-        self.0.directory.view(view)?.mailbox.ask(|answer| answer).await
+        let errand = || Errand::Rebuild(view.into());
+        if let Some(outlet) = self.outlet(SubscriberKind::Projection, view) {
+            return self.0.core.at_owner(&outlet.gauge, errand, outlet.rewind(0)).await;
+        }
+        let view = self.0.directory.view(view)?;
+        self.0.core.at_owner(&view.gauge, errand, view.mailbox.ask(|answer| answer)).await
     }
 
-    async fn order(&self, id: &str, verdict: Verdict) -> Result {
+    /// Makes `relay` publish its events after `position` again, under new message ids.
+    pub async fn replay(&self, relay: &str, position: u64) -> Result {
+        let outlet = self.outlet(SubscriberKind::Relay, relay);
+        let outlet =
+            outlet.ok_or_else(|| Error::NotFound(format!("there is no relay {relay:?}")))?;
+        let errand = || Errand::Replay(relay.into(), position);
+        self.0.core.at_owner(&outlet.gauge, errand, outlet.rewind(position)).await
+    }
+
+    fn outlet(&self, kind: SubscriberKind, name: &str) -> Option<&Outlet> {
+        let mut outlets = self.0.outlets.iter().map(AsRef::as_ref);
+        outlets.find(|it: &&Outlet| (it.gauge.kind, it.gauge.name) == (kind, name))
+    }
+
+    pub(super) async fn order(&self, id: &str, verdict: Verdict) -> Result {
         let (name, offset) = letters::parse_id(id)?;
         let reaction = named(&self.0.reactions, "workflow or effect", name)?;
-        reaction.mailbox.ask(|answer| Order { offset, verdict, answer }).await
+        let here = reaction.mailbox.ask(|answer| Order { offset, verdict, answer });
+        self.0.core.at_owner(&reaction.gauge, || Errand::Order(id.into(), verdict), here).await
     }
 }

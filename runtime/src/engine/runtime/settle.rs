@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 
-use super::Runtime;
+use super::{Runtime, Scheduled};
+use crate::engine::cluster::Errand;
 use crate::engine::status::{Gauge, SubscriberKind};
-use crate::engine::upstream::Message;
+use crate::engine::upstream::{Inlet, Message};
 use crate::model::error::{Error, Result};
 
 /// Processes that still cause events after so many ticks at one instant never will stop.
@@ -15,17 +16,13 @@ impl Runtime {
     /// those of the upstreams that can be reached included. It fails if one stops or stalls.
     pub async fn settle(&self) -> Result {
         loop {
-            let head = self.0.core.head();
-            for upstream in self.0.upstreams.values() {
-                upstream.mailbox.ask(Message::CatchUp).await?;
+            let head = self.0.core.latest_head().await?;
+            let (inlets, others): (Vec<_>, Vec<_>) =
+                self.0.gauges.iter().partition(|gauge| self.inlet_of(gauge).is_some());
+            for gauge in inlets.into_iter().chain(others) {
+                self.settle_one(gauge).await?;
             }
-            let follows_the_log = |gauge: &&std::sync::Arc<Gauge>| {
-                !matches!(gauge.kind, SubscriberKind::Process | SubscriberKind::Upstream)
-            };
-            for gauge in self.0.gauges.iter().filter(follows_the_log) {
-                self.wait_for(gauge).await?;
-            }
-            if self.0.core.head() == head {
+            if self.0.core.latest_head().await? == head {
                 return Ok(());
             }
         }
@@ -34,20 +31,21 @@ impl Runtime {
     /// Moves the test clock forward to `instant`. It lets the context settle, and then runs the
     /// processes that are due until none of them causes an event.
     pub async fn advance_clock(&self, instant: Timestamp) -> Result {
-        let (core, mut processes) = (&self.0.core, self.0.processes.lock().await);
+        let (core, mut last_ticks) = (&self.0.core, self.0.last_ticks.lock().await);
         core.move_clock(instant).await?;
         self.settle().await?;
         let now = core.clock.now();
-        let mut due: Vec<_> = processes.iter_mut().collect();
+        let mut due: Vec<_> = self.0.processes.iter().collect();
         due.retain(|process| {
             let waited = |last: Timestamp| now.duration_since(last).unsigned_abs();
-            process.last_tick.is_none_or(|last| last == now || waited(last) >= process.interval)
+            let last = last_ticks.get(process.gauge.name);
+            last.is_none_or(|last| *last == now || waited(*last) >= process.interval)
         });
         for _ in 0..MOST_ROUNDS {
             let head = core.head();
-            for process in &mut due {
-                process.mailbox.ask(|answer| answer).await?;
-                process.last_tick = Some(now);
+            for process in &due {
+                self.tick(process).await?;
+                last_ticks.insert(process.gauge.name, now);
                 self.settle().await?;
             }
             if core.head() == head {
@@ -65,8 +63,30 @@ impl Runtime {
         self.0.core.move_clock(instant).await
     }
 
+    pub(super) async fn tick(&self, process: &Scheduled) -> Result {
+        let errand = || Errand::Tick(process.gauge.name.into());
+        self.0.core.at_owner(&process.gauge, errand, process.mailbox.ask(|answer| answer)).await
+    }
+
+    pub(super) async fn settle_one(&self, gauge: &Gauge) -> Result {
+        if gauge.kind == SubscriberKind::Process {
+            return Ok(());
+        }
+        let here = async {
+            match self.inlet_of(gauge) {
+                Some(inlet) => inlet.mailbox.ask(Message::CatchUp).await,
+                None => self.wait_for(gauge).await,
+            }
+        };
+        self.0.core.at_owner(gauge, || Errand::Settle(gauge.role()), here).await
+    }
+
+    fn inlet_of(&self, gauge: &Gauge) -> Option<&Inlet> {
+        self.0.inlets.values().find(|inlet| std::ptr::eq(&*inlet.gauge, gauge))
+    }
+
     async fn wait_for(&self, gauge: &Gauge) -> Result {
-        let (core, head) = (&self.0.core, self.0.core.head());
+        let (core, head) = (&self.0.core, self.0.core.latest_head().await?);
         loop {
             let reading = gauge.reading.get();
             if reading.lag(head) == 0 && reading.rebuilt.is_none() {

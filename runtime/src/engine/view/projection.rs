@@ -9,7 +9,7 @@ use super::{Generation, Projector, ServedView, checkpoint};
 use crate::engine::actor::{Child, Tasks, Worker};
 use crate::engine::status::SubscriberState;
 use crate::model::error::{Error, Result};
-use crate::store::After;
+use crate::store::{After, DerivedTable};
 
 /// Asks for the view to be built again. The answer comes once that has begun.
 pub type Rebuild = oneshot::Sender<Result>;
@@ -50,13 +50,14 @@ impl Worker for Projection {
         let (is_live, is_building) =
             view.tables(|tables| (tables.served.is_ours, tables.next.is_some()));
         if is_live {
-            let open =
-                || view.tables(|it| Projector::open(view.plan.clone(), it.served.table.clone()));
-            let live = self.live.take().map_or_else(open, Ok)?;
+            let served = view.tables(|tables| tables.served.table.clone());
+            let live = Self::resume(&view, self.live.take(), served).await?;
             match Self::advance(&view, live, until).await {
                 Ok(live) => self.live = Some(live),
                 // Rows that earlier code got wrong may be the cause, and the new ones the cure.
-                Err(_) if is_building => view.tables.write().served.is_ours = false,
+                Err(error) if is_building && !error.is_transient() => {
+                    view.tables.write().served.is_ours = false
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -73,18 +74,23 @@ impl Worker for Projection {
                 self.pause.spawn(tokio::time::sleep(wait));
             }
         }
-        self.report(until)
+        self.report(until).await
     }
 }
 
 impl Projection {
-    fn report(&self, until: u64) -> Result {
+    async fn report(&mut self, until: u64) -> Result {
         let Self { view, live, setback, .. } = self;
-        let next =
-            view.tables(|it| it.next.as_ref().map(|next| checkpoint(&*next.table))).transpose()?;
+        let next = match view.tables(|tables| tables.next.as_ref().map(|it| it.table.clone())) {
+            Some(table) => Some(view.core.look_up(move |_| checkpoint(&*table)).await?),
+            None => None,
+        };
         let is_behind = live.as_ref().is_some_and(|live| live.done.offset < until);
         if live.is_some() && !is_behind && view.tables(|tables| tables.served.layout.is_none()) {
-            view.tables.write().served.complete(&view.plan)?;
+            let (mut served, plan) = (view.tables(|it| it.served.clone()), view.plan.clone());
+            let completed = view.core.look_up(move |_| served.complete(&plan).map(|()| served));
+            let served = completed.await?;
+            view.tables.write().served = served;
         }
         view.gauge.report(view.core.head(), |reading| {
             reading.done = live.as_ref().map(|live| live.done).or(next);
@@ -110,6 +116,18 @@ impl Projection {
         Ok(())
     }
 
+    async fn resume(
+        view: &ServedView,
+        kept: Option<Projector>,
+        table: Arc<dyn DerivedTable>,
+    ) -> Result<Projector> {
+        let plan = view.plan.clone();
+        match kept {
+            Some(projector) => Ok(projector),
+            None => view.core.look_up(move |_| Projector::open(plan, table)).await,
+        }
+    }
+
     async fn advance(view: &ServedView, mut projector: Projector, until: u64) -> Result<Projector> {
         let (core, log) = (&view.core, view.core.log.clone());
         if projector.done.offset >= until {
@@ -126,8 +144,7 @@ impl Projection {
     async fn build(&mut self, until: u64) -> Result {
         let view = self.view.clone();
         let Some(mut next) = view.tables(|tables| tables.next.clone()) else { return Ok(()) };
-        let open = || Projector::open(view.plan.clone(), next.table.clone());
-        let projector = self.next.take().map_or_else(open, Ok)?;
+        let projector = Self::resume(&view, self.next.take(), next.table.clone()).await?;
         let projector = Self::advance(&view, projector, until).await?;
         if projector.done.offset < until {
             self.next = Some(projector);

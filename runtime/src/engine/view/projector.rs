@@ -183,7 +183,8 @@ impl Projector {
         }
         let mut changes = self.rows.take_changes()?;
         changes.push((CHECKPOINT.into(), Some(codec::encode(&done))));
-        self.table.write(changes, done.offset - self.done.offset)?;
+        let before = (self.done.offset > 0).then(|| codec::encode(&self.done));
+        self.table.write_if((CHECKPOINT, before), changes, done.offset - self.done.offset)?;
         self.done = done;
         Ok(())
     }
@@ -192,11 +193,16 @@ impl Projector {
 /// The last rows of a view, with the checkpoint that they belong to.
 pub fn witness(view: &str, table: &dyn DerivedTable) -> Result<Option<Witness>> {
     let (mut entries, mut bytes) = (Vec::new(), 0);
-    table.scan(row_place("")..[CHECKPOINT, &[0]].concat(), true, &mut |key, value| {
-        bytes += key.len() + value.len();
-        entries.push((key.to_vec(), value.to_vec()));
-        if bytes > MOST_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })?;
+    table.scan(
+        row_place("")..[CHECKPOINT, &[0]].concat(),
+        true,
+        usize::MAX,
+        &mut |key, value| {
+            bytes += key.len() + value.len();
+            entries.push((key.to_vec(), value.to_vec()));
+            if bytes > MOST_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        },
+    )?;
     let mut entries = entries.into_iter();
     let done = entries.next().map(|entry| codec::decode::<Head>(&entry.1)).transpose()?;
     let (view, rows, is_all) = (view.into(), entries.collect(), bytes <= MOST_BYTES);

@@ -11,6 +11,7 @@ use super::generation::Layout;
 use super::projection::Rebuild;
 use super::{Generation, ViewPlan, checkpoint};
 use crate::engine::actor::Mailbox;
+use crate::engine::cluster::Errand;
 use crate::engine::core::Core;
 use crate::engine::status::{Gauge, Reading, SubscriberKind};
 use crate::model::error::{Error, Result};
@@ -37,15 +38,30 @@ pub struct Tables {
     pub next: Option<Generation>,
 }
 
-impl ServedView {
-    pub fn open(core: Arc<Core>, plan: ViewPlan) -> Result<Self> {
-        let (served, next) = Generation::find(&*core.log, &plan)?;
+impl Tables {
+    /// It sets `gauge` to where they stand.
+    fn find(log: &dyn Log, plan: &ViewPlan, gauge: &Gauge) -> Result<Self> {
+        let (served, next) = Generation::find(log, plan)?;
         let rebuilt = next.as_ref().map(|next| checkpoint(&*next.table)).transpose()?;
         let done = if served.is_ours { Some(checkpoint(&*served.table)?) } else { rebuilt };
-        let gauge = Gauge::new(plan.name, SubscriberKind::Projection, done);
-        gauge.reading.update(|reading| reading.rebuilt = rebuilt.map(|head| head.offset));
-        let (tables, floor) = (Arc::new(RwLock::new(Tables { served, next })), core.head().offset);
-        Ok(Self { core, plan: Arc::new(plan), gauge, mailbox: Mailbox::default(), tables, floor })
+        gauge.reading.update(|it| (it.done, it.rebuilt) = (done, rebuilt.map(|head| head.offset)));
+        Ok(Self { served, next })
+    }
+}
+
+impl ServedView {
+    pub fn open(core: Arc<Core>, plan: ViewPlan) -> Result<Self> {
+        let gauge = Gauge::new(plan.name, SubscriberKind::Projection, None);
+        let tables = Arc::new(RwLock::new(Tables::find(&*core.log, &plan, &gauge)?));
+        let (floor, mailbox) = (core.head().offset, Mailbox::default());
+        Ok(Self { core, plan: Arc::new(plan), gauge, mailbox, tables, floor })
+    }
+
+    /// Finds its tables as another node left them. It blocks.
+    pub fn reopen(&self) -> Result {
+        let found = Tables::find(&*self.core.log, &self.plan, &self.gauge)?;
+        *self.tables.write() = found;
+        Ok(())
     }
 
     pub fn tables<T>(&self, look: impl FnOnce(&Tables) -> T) -> T {
@@ -77,7 +93,7 @@ impl ServedView {
         let wanted = match freshness {
             Freshness::Any => Head { offset: self.floor, position: 0 },
             Freshness::Position(position) => Head { offset: self.floor, position },
-            Freshness::Latest => self.core.head(),
+            Freshness::Latest => self.core.latest_head().await?,
         };
         let is_ready = |reading: &Reading| {
             if let Some(fit) = self.old_rows(has_index) {
@@ -107,21 +123,29 @@ impl ServedView {
 
 impl ViewPort for ServedView {
     fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
+        let here = async move {
+            self.catch_up(wait, None).await?;
+            let (tables, place) = (self.tables.clone(), row_place(key));
+            let row = self.core.look_up(move |_| tables.read().served.table.get(&place)).await?;
+            row.map(String::from_utf8).transpose().map_err(|it| Error::Damaged(it.to_string()))
+        };
         async move {
             check_text("key", key, VIEW_KEY_BYTES)?;
-            self.catch_up(wait, None).await?;
-            self.tables(|tables| tables.served.table.get(&row_place(key)))
+            let errand = || Errand::Row { view: self.plan.name.into(), key: key.into(), wait };
+            Ok(self.core.at_owner(&self.gauge, errand, here).await?.map(String::into_bytes))
         }
         .boxed()
     }
 
     fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        async move {
+        let asked = scan.clone();
+        let here = async move {
             self.catch_up(wait, scan.index.as_ref()).await?;
             let (tables, plan) = (self.tables.clone(), self.plan.clone());
             let run = move |_: &dyn Log| scan.run(&*tables.read().served.table, &plan.indexes);
             self.core.store_in_turn(run).await
-        }
-        .boxed()
+        };
+        let errand = move || Errand::Rows { view: self.plan.name.into(), scan: asked, wait };
+        self.core.at_owner(&self.gauge, errand, here).boxed()
     }
 }

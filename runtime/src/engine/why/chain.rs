@@ -122,7 +122,7 @@ impl LocalFeed {
 
     pub(super) fn upstreams(&self) -> Vec<(&'static str, Result<Arc<dyn Feed>>)> {
         let running = self.upstreams.iter().filter_map(std::sync::Weak::upgrade);
-        running.map(|upstream| (upstream.gauge.name, upstream.feed())).collect()
+        running.map(|upstream| (upstream.inlet.gauge.name, upstream.feed())).collect()
     }
 
     fn link(&self, event: Recorded) -> Link {

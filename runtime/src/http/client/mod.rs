@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
-use super::wire::{Listing, MoveClock, Paging};
+use super::wire::{Listing, MoveClock, Paging, Replay};
 use crate::engine::feed::Feed;
 use crate::engine::reaction::letters::DeadLetter;
 use crate::engine::runtime::Runtime;
@@ -117,6 +117,12 @@ impl Client {
     /// As [`Runtime::rebuild`].
     pub async fn rebuild(&self, view: &str) -> Result {
         self.post(&["rebuilds", view]).await
+    }
+
+    /// As [`Runtime::replay`].
+    pub async fn replay(&self, relay: &str, position: u64) -> Result {
+        let call = self.request(Method::POST, &["replays", relay]);
+        self.bytes(call.json(&Replay { after: position })).await.map(drop)
     }
 
     /// As [`Runtime::backup`]. It gives `each` the bytes as they arrive.

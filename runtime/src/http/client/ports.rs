@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::Client;
 use crate::engine::feed::{Feed, LONG_POLL, Pull, Pulled};
+use crate::engine::upstream::{Followed, Original, Tail, Tailed};
 use crate::engine::why::{Found, Search};
 use crate::http::NDJSON;
 use crate::http::problem::Problem;
@@ -141,7 +142,7 @@ impl Feed for Client {
     }
 
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {
-        let patience = Duration::from_secs(10) + if pull.wait { LONG_POLL } else { Duration::ZERO };
+        let patience = patience(pull.wait);
         self.json(
             self.request(Method::GET, &["feed"]).query(&FeedQuery::from(pull)).timeout(patience),
         )
@@ -151,4 +152,21 @@ impl Feed for Client {
     fn view(&self, name: &str) -> Result<Arc<dyn ViewPort>> {
         Ok(Arc::new(RemoteView { client: self.clone(), view: name.into() }))
     }
+}
+
+impl Followed for Client {
+    fn tail(&self, tail: Tail) -> BoxFuture<'_, Result<Tailed>> {
+        let call = self.request(Method::GET, &["feed", "tail"]).query(&tail);
+        self.json(call.timeout(patience(tail.wait))).boxed()
+    }
+}
+
+impl From<Client> for Original {
+    fn from(client: Client) -> Self {
+        Self(Arc::new(client))
+    }
+}
+
+fn patience(waits: bool) -> Duration {
+    Duration::from_secs(10) + if waits { LONG_POLL } else { Duration::ZERO }
 }

@@ -119,6 +119,10 @@ fn operations(context: &Description) -> Vec<Operation> {
         Operation::post("/rebuilds/{view}", "Begin to build a view again")
             .segment("view", one_of(context.views.iter().map(|it| it.name)))
             .gives(object([("rebuilding", text())])),
+        Operation::post("/replays/{relay}", "Publish a relay's events again")
+            .segment("relay", text())
+            .takes(JSON, Shape::of::<super::wire::Replay>().schema(Direction::In))
+            .gives(object([("replaying", text())])),
         Operation::post("/upstreams/{context}/rejoin", "Go on with an upstream that was restored")
             .segment("context", text())
             .gives(object([("rejoined", text())])),

@@ -3,7 +3,6 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::Embedded;
@@ -127,15 +126,6 @@ pub(crate) fn create_from<T>(
 /// Deletes a store's indexes, snapshots and views, so that its next start builds them again.
 pub(crate) fn discard_derived(path: &Path) -> Result {
     Folder::open(path)?.discard_derived()
-}
-
-/// A hash of the running program. If it cannot be read, a number that no other run shares.
-pub(super) fn this_build() -> u64 {
-    static BUILD: LazyLock<u64> = LazyLock::new(|| {
-        let program = std::env::current_exe().and_then(fs::read);
-        program.map_or_else(|_| fastrand::u64(..), |bytes| xxhash_rust::xxh3::xxh3_64(&bytes))
-    });
-    *BUILD
 }
 
 pub(crate) fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -58,7 +58,7 @@ impl Embedded {
         let (derived, index) = recovery::open_derived(&folder, &file, &halted)?;
         let appender = recovery::recover(&folder, &file, &index)?;
         let head = Watched::new(index.progress().head);
-        let (writer, build) = (Mutex::new(Some((appender, folder))), folder::this_build());
+        let (writer, build) = (Mutex::new(Some((appender, folder))), super::this_build());
         Ok(Self { file, index, derived, writer, head, halted, build })
     }
 

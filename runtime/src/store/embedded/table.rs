@@ -68,7 +68,7 @@ impl Table for DiskTable {
         self.buffered.get(key, |overlay| overlay.get(key))
     }
 
-    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, visit: &mut Visit) -> Result {
+    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, _: usize, visit: &mut Visit) -> Result {
         scan(&self.buffered, |overlay| overlay, range, reverse, visit)
     }
 }

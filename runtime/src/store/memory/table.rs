@@ -27,7 +27,7 @@ impl Table for MemoryTable {
         Ok(self.0.read().get(key).cloned())
     }
 
-    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, visit: &mut Visit) -> Result {
+    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, _: usize, visit: &mut Visit) -> Result {
         let entries = self.0.read();
         let mut entries = entries.range(range);
         let next = || if reverse { entries.next_back() } else { entries.next() };

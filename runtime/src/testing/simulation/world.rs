@@ -198,7 +198,7 @@ impl World {
         context.interference = Some(Arc::new(move || mischief.interfere()));
         context.settings.test_clock = Some(self.plan.start);
         // Never the machine's own number, so that a seed means the same everywhere.
-        context.settings.shards = 1 + self.random(3) as usize;
+        context.settings.shards = Some(1 + self.random(3) as usize);
         context.start(self.stores[number].clone()).await
     }
 

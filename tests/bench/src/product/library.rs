@@ -79,7 +79,7 @@ pub async fn backup(folder: &Path, load: Load, time_the_restore: bool) -> Result
     }
     file.sync_all()?;
     let (saved, began) = (Figures::of(runtime.head(), began), Instant::now());
-    let head = bare().restore(std::io::BufReader::new(std::fs::File::open(path)?), &copy)?;
+    let head = bare().restore(std::io::BufReader::new(std::fs::File::open(path)?), Store::folder(&copy))?;
     let restored = Figures::of(head, began);
     check(bare().start(Store::folder(&copy)).await?, &copy, 0, &load, load.commands).await?;
     Ok(if time_the_restore { restored } else { saved })

@@ -2,17 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use bailiwick::http::Client;
 use bailiwick::{Error, Host, Recorded, Request};
 use bank::account::{Account, AccountCommand, AccountEvent};
 use bank::balances::Balance;
 use futures_util::future::join_all;
+use tokio::time::timeout;
 
-use crate::server::{Server, bank, output_of};
+use crate::server::{Server, bank, eventually, output_of};
 
 const ACCOUNTS: u64 = 50;
 const CUSTOMERS: u64 = 16;
+/// How long a customer waits for a node before trying another.
+const PATIENCE: Duration = Duration::from_secs(1);
 const OPENING_BALANCE: u64 = 1 << 46;
 
 /// Transfer number `n` moves `n` units, so the log shows how often each was applied.
@@ -36,13 +40,18 @@ impl Customer {
     /// Sends transfers until one fails. That one is the first to be sent next time.
     async fn work(&mut self, client: &Client) -> Error {
         loop {
-            match client.sender::<Account>().unwrap().request(transfer(self.next)).await {
-                Ok(reply) => self.acknowledged.insert(self.next, reply.position),
-                Err(error) if error.is_transient() => return error,
-                Err(error) => panic!("{error}"),
-            };
-            self.next += CUSTOMERS;
+            if let Err(error) = self.send(client).await {
+                return error;
+            }
         }
+    }
+
+    async fn send(&mut self, client: &Client) -> Result<(), Error> {
+        let reply = client.sender::<Account>().unwrap().request(transfer(self.next)).await;
+        let reply = reply.inspect_err(|error| assert!(error.is_transient(), "{error}"))?;
+        self.acknowledged.insert(self.next, reply.position);
+        self.next += CUSTOMERS;
+        Ok(())
     }
 }
 
@@ -75,17 +84,39 @@ impl Customers {
         tokio::join!(self.work(&client), strike);
     }
 
-    /// Every acknowledged transfer is in the store in `data`, where it was said to be. Sending
-    /// again those that had no answer applies none twice. All the money is accounted for.
+    /// Spreads over `nodes` until every customer has had `transfers` more acknowledged. One that
+    /// gets no answer tries the next node.
+    pub async fn insist(&mut self, nodes: &[Client], transfers: usize) {
+        let insist = async |(mut turn, customer): (usize, &mut Customer)| {
+            for _ in 0..transfers {
+                let is_acknowledged = async || {
+                    turn += 1;
+                    let sent = timeout(PATIENCE, customer.send(&nodes[turn % nodes.len()])).await;
+                    sent.is_ok_and(|outcome| outcome.is_ok())
+                };
+                eventually(is_acknowledged).await;
+            }
+        };
+        join_all(self.0.iter_mut().enumerate().map(insist)).await;
+    }
+
     pub async fn audit(&mut self, data: &Path) {
         let server = Server::start(data);
+        self.audit_through(&server).await;
+        server.signal("TERM");
+        assert!(server.wait().success());
+        assert!(output_of(bank(["verify", "--data"]).arg(data)).starts_with("intact"));
+    }
+
+    /// Every acknowledged transfer is in the log, where it was said to be. Sending again those
+    /// that had no answer applies none twice. All the money is accounted for.
+    pub async fn audit_through(&mut self, server: &Server) {
         let client = server.client();
-        for customer in &mut self.0 {
-            let reply = client.sender::<Account>().unwrap().request(transfer(customer.next)).await;
-            customer.acknowledged.insert(customer.next, reply.unwrap().position);
-            customer.next += CUSTOMERS;
-        }
-        while client.status().await.unwrap().subscribers.iter().any(|one| one.lag > 0) {}
+        self.insist(&[server.client()], 1).await;
+        eventually(async || {
+            client.status().await.unwrap().subscribers.iter().all(|it| it.lag == 0)
+        })
+        .await;
 
         let (mut sent, mut settled) = (Vec::new(), Vec::new());
         let mut balances = BTreeMap::<String, u64>::new();
@@ -110,10 +141,6 @@ impl Customers {
             let row = client.reader::<Balance>().unwrap().get(&id).await.unwrap();
             assert_eq!(row.unwrap().balance, balance);
         }
-
-        server.signal("TERM");
-        assert!(server.wait().success());
-        assert!(output_of(bank(["verify", "--data"]).arg(data)).starts_with("intact"));
         println!("{} transfers, each applied once", promised.len());
     }
 

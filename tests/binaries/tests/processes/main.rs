@@ -4,5 +4,7 @@ mod changing;
 mod command_line;
 mod customers;
 mod disks;
+mod nodes;
+mod relay;
 mod server;
 mod signals;

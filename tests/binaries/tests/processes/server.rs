@@ -3,8 +3,10 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use bailiwick::http::Client;
+pub use servers::output_of;
 use tempfile::TempDir;
 
 pub const BANK: &str = env!("CARGO_BIN_EXE_bank-with-receipts");
@@ -18,15 +20,6 @@ pub fn rounds(by_default: u64) -> u64 {
     std::env::var("ROUNDS").map_or(by_default, |rounds| rounds.parse().unwrap())
 }
 
-/// Runs `command`, which must succeed, and gives what it printed.
-#[track_caller]
-pub fn output_of(command: &mut Command) -> String {
-    let Output { status, stdout, stderr } =
-        command.output().unwrap_or_else(|e| panic!("{command:?}: {e}"));
-    assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
-    String::from_utf8(stdout).unwrap()
-}
-
 #[track_caller]
 pub fn json_of(command: &mut Command) -> serde_json::Value {
     serde_json::from_str(&output_of(command.arg("--json"))).unwrap()
@@ -38,6 +31,14 @@ pub fn complaint_of(command: &mut Command) -> String {
     let Output { status, stderr, .. } = command.output().unwrap();
     assert!(!status.success(), "{command:?} succeeded");
     String::from_utf8(stderr).unwrap()
+}
+
+pub async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
+    let began = Instant::now();
+    while !holds().await {
+        assert!(began.elapsed() < Duration::from_secs(60), "it never came to hold");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
 }
 
 pub fn bank<const N: usize>(arguments: [&str; N]) -> Command {

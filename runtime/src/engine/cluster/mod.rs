@@ -1,0 +1,159 @@
+//! Several nodes on one store. Each shard number and each subscriber is a role, which one node at
+//! a time holds a lease on. Whatever concerns a role is taken to that node.
+
+mod errand;
+mod seat;
+mod share;
+mod steward;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use tokio::time::{Instant, sleep};
+
+use super::status::Node;
+use crate::model::error::{Error, Result};
+use crate::model::json;
+use crate::store::nodes::{NodeId, Nodes, Roster};
+use crate::store::watched::Watched;
+pub(crate) use errand::{Errand, Peers};
+pub(super) use seat::{Seat, Term, Ticket};
+pub(super) use steward::{Duty, Steward};
+
+/// How long work waits for its role to have a node.
+pub(super) const PATIENCE: Duration = Duration::from_secs(8);
+/// How long it waits before it looks again.
+pub(super) const PAUSE: Duration = Duration::from_millis(10);
+/// For the answers that a node sent just before it left.
+const LAST_WORDS: Duration = Duration::from_millis(300);
+
+tokio::task_local! {
+    /// Set while running another node's errand, which must not be passed on.
+    pub(super) static ON_ERRAND: ();
+}
+
+pub(super) struct Cluster {
+    pub nodes: Arc<dyn Nodes>,
+    roster: Watched<Roster>,
+    seats: Mutex<BTreeMap<String, Arc<Seat>>>,
+    peers: OnceLock<Arc<dyn Peers>>,
+}
+
+/// Where a role is.
+pub(super) enum Place {
+    Here(Ticket),
+    There(Peer),
+    Nowhere,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Peer {
+    id: NodeId,
+    address: String,
+}
+
+impl Cluster {
+    pub fn new(nodes: Arc<dyn Nodes>) -> Self {
+        Self { roster: nodes.roster(), nodes, seats: Mutex::default(), peers: OnceLock::new() }
+    }
+
+    /// Lets this node reach the others, and tells them its `address`.
+    pub fn attach(&self, address: &str, peers: Arc<dyn Peers>) {
+        let _the_first_will_do = self.peers.set(peers);
+        self.nodes.announce(&|card| card.address = Some(address.into()));
+    }
+
+    pub fn shard_seats(&self, shards: usize) -> Vec<Arc<Seat>> {
+        (0..shards).map(|number| self.seat(&format!("shard/{number}"))).collect()
+    }
+
+    pub fn place(&self, seat: &Seat) -> Place {
+        let owner = |roster: &Roster| self.peer(roster, *roster.leases.get(&seat.role)?);
+        let elsewhere = || self.roster.read(owner).map_or(Place::Nowhere, Place::There);
+        seat.ticket().map_or_else(elsewhere, Place::Here)
+    }
+
+    pub async fn at_owner<T: DeserializeOwned>(
+        &self,
+        role: &str,
+        errand: Errand,
+        here: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let (seat, began) = (self.seat(role), Instant::now());
+        let unfinished = || match errand.only_reads() {
+            true => Error::moved(),
+            false => Error::OutcomeUnknown("the node lost its lease meanwhile".into()),
+        };
+        while began.elapsed() < PATIENCE {
+            match (self.place(&seat), seat.term()) {
+                (Place::Here(_ticket), Some(term)) => {
+                    return tokio::select! {
+                        biased;
+                        done = here => done,
+                        () = term.ended() => Err(unfinished()),
+                    };
+                }
+                _ if ON_ERRAND.try_with(|()| ()).is_ok() => break,
+                (Place::There(peer), _) => match self.ask(&peer, &errand).await {
+                    Err(error) if error == Error::moved() => {}
+                    Err(Error::OutcomeUnknown(_)) if errand.only_reads() => {}
+                    answer => return answer,
+                },
+                _ => {}
+            }
+            sleep(PAUSE).await;
+        }
+        Err(Error::moved())
+    }
+
+    /// It stops waiting once the store no longer lists the peer.
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        peer: &Peer,
+        errand: &Errand,
+    ) -> impl Future<Output = Result<T>> + use<T> {
+        let answer = self.peers.get().map(|peers| peers.ask(&peer.address, errand));
+        let (roster, Peer { id, address }) = (self.roster.clone(), peer.clone());
+        async move {
+            let gone = async {
+                roster.until(|roster| roster.card(id).is_none()).await;
+                sleep(LAST_WORDS).await;
+            };
+            tokio::select! {
+                biased;
+                answer = answer.ok_or_else(Error::moved)? => json::read(answer?.get().as_bytes()),
+                () = gone => Err(Error::OutcomeUnknown(format!("the node at {address} fell silent"))),
+            }
+        }
+    }
+
+    pub async fn tell_all(&self, errand: &Errand) -> Result {
+        let roster = self.roster.get();
+        let peers = roster.nodes.iter().filter_map(|(id, _)| self.peer(&roster, *id));
+        try_join_all(peers.map(|peer| self.ask::<()>(&peer, errand))).await.map(drop)
+    }
+
+    pub fn readiness(&self) -> Result {
+        let lost = || Error::Unavailable("this node has lost touch with its database".into());
+        self.roster.read(|roster| roster.me.map(drop)).ok_or_else(lost)
+    }
+
+    pub fn describe(&self) -> Vec<Node> {
+        let Roster { nodes, leases, .. } = self.roster.get();
+        let roles = |id| leases.iter().filter(|it| *it.1 == id).map(|it| it.0.clone()).collect();
+        nodes.into_iter().map(|(id, card)| Node { url: card.address, roles: roles(id) }).collect()
+    }
+
+    fn seat(&self, role: &str) -> Arc<Seat> {
+        self.seats.lock().entry(role.into()).or_insert_with(|| Seat::new(role)).clone()
+    }
+
+    fn peer(&self, roster: &Roster, id: NodeId) -> Option<Peer> {
+        let address = roster.card(id).filter(|_| roster.me != Some(id))?.address.clone()?;
+        Some(Peer { id, address })
+    }
+}

@@ -1,0 +1,16 @@
+//! Blocks that feed other systems. Each is a sink of the engine's outlet.
+
+#[cfg(feature = "nats")]
+mod nats;
+#[cfg(feature = "postgres")]
+mod sql;
+#[cfg(feature = "postgres")]
+mod sql_sink;
+
+#[cfg(feature = "nats")]
+pub use nats::Relay;
+#[cfg(feature = "postgres")]
+pub use sql::{Sql, SqlView};
+
+/// Progress past events that are not wanted is saved after so many.
+const MOST_UNSAVED: u64 = 10_000;

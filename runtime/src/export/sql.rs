@@ -1,0 +1,106 @@
+//! A view in the user's own PostgreSQL tables.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::sql_sink::SqlSink;
+use crate::engine::context::Context;
+use crate::engine::outlet::OutletPlan;
+use crate::engine::source::EventType;
+use crate::engine::status::SubscriberKind;
+use crate::model::error::{Error, Result};
+use crate::model::event::{Envelope, Event};
+use crate::model::recorded::Recorded;
+use crate::store::postgres::Address;
+
+pub(super) type Project = Arc<dyn Fn(&Recorded, &mut Sql) -> Result + Send + Sync>;
+
+/// Tables in a PostgreSQL database that follow the log. Each event changes them exactly once,
+/// because its statements and the view's checkpoint are committed together.
+#[must_use]
+pub struct SqlView {
+    name: &'static str,
+    address: Result<Address>,
+    script: &'static str,
+    events: Vec<EventType>,
+    projections: Vec<Project>,
+}
+
+impl SqlView {
+    /// A view in the database at `url`, whose tables `script` drops, if they exist, and creates.
+    /// The script runs at first, at each rebuild, and whenever its text has changed.
+    pub fn new(name: &'static str, url: &str, script: &'static str) -> Self {
+        let (events, projections) = Default::default();
+        Self { name, address: Address::parse(url), script, events, projections }
+    }
+
+    /// Adds a pure function from events `E` to statements.
+    pub fn projection<E: Event>(
+        mut self,
+        project: impl Fn(&Envelope<E>, &mut Sql) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        self.events.push(EventType::of::<E>());
+        self.projections.push(Arc::new(move |event, sql| project(&event.open()?, sql)));
+        self
+    }
+}
+
+impl Context {
+    /// Adds a view that is kept in SQL tables. It works with any kind of store.
+    pub fn sql_view(mut self, view: SqlView) -> Self {
+        let SqlView { name, address, script, events, projections } = view;
+        let address = match address {
+            Ok(address) => address,
+            Err(error) => {
+                self.mistake(format!("the view `{name}`: {error}"));
+                return self;
+            }
+        };
+        self.outlet(OutletPlan {
+            name,
+            kind: SubscriberKind::Projection,
+            events,
+            recipe: script.into(),
+            sink: Box::new(move |wiring| {
+                Box::new(SqlSink::new(name, address.clone(), script, projections.clone(), wiring))
+            }),
+        })
+    }
+}
+
+/// The statements that a projection asks for. They run in order.
+#[derive(Debug, Default)]
+pub struct Sql(pub(super) Vec<(&'static str, Vec<Option<String>>)>);
+
+impl Sql {
+    /// Queues `statement`, whose `$1`, `$2`… are the `values` in a tuple or an array.
+    ///
+    /// PostgreSQL reads each value as whatever type its place has. `None` is `NULL`, and a struct,
+    /// a map or a list is JSON. U+0000, which its text cannot hold, becomes U+FFFD.
+    pub fn run(&mut self, statement: &'static str, values: impl Serialize) -> Result {
+        let values = match storable(serde_json::to_value(values).map_err(Error::failed)?) {
+            Value::Array(values) => values,
+            Value::Null => Vec::new(),
+            _ => return Err(Error::failed("a statement's values must be a tuple or an array")),
+        };
+        let text = |value| match value {
+            Value::Null => None,
+            Value::String(text) => Some(text),
+            other => Some(other.to_string()),
+        };
+        self.0.push((statement, values.into_iter().map(text).collect()));
+        Ok(())
+    }
+}
+
+fn storable(value: Value) -> Value {
+    let clean = |text: String| text.replace('\0', "\u{FFFD}");
+    match value {
+        Value::String(text) => clean(text).into(),
+        Value::Array(items) => items.into_iter().map(storable).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(k, v)| (clean(k), storable(v))).collect(),
+        other => other,
+    }
+}

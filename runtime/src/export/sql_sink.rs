@@ -1,0 +1,193 @@
+//! Runs a SQL view's statements, with its checkpoint, in one transaction.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::time::Duration;
+
+use bytes::BytesMut;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::{FuturesOrdered, TryStreamExt};
+use tokio::task::JoinSet;
+
+use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
+use tokio_postgres::{Client, Statement};
+
+use super::MOST_UNSAVED;
+use super::sql::{Project, Sql};
+use crate::engine::outlet::{Mark, Sink, Wiring};
+use crate::model::error::{Error, Failure, Result, guarded};
+use crate::model::recorded::Recorded;
+use crate::store::postgres::{Address, explain};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+/// A node that freezes in a transaction must not keep the checkpoint locked.
+const SESSION: &str =
+    "set idle_in_transaction_session_timeout = '3s'; set tcp_user_timeout = '10s';
+    set client_min_messages = warning;
+    create table if not exists bailiwick_checkpoints (
+        context text, view text, script text not null, log_offset bigint not null, last_event text,
+        primary key (context, view)
+    )";
+
+pub(super) struct SqlSink {
+    name: &'static str,
+    address: Address,
+    script: &'static str,
+    projections: Vec<Project>,
+    wiring: Wiring,
+    session: Option<Session>,
+    saved: Mark,
+}
+
+struct Session {
+    client: Client,
+    prepared: BTreeMap<&'static str, Statement>,
+    _connection: JoinSet<()>,
+}
+
+type Outcome<T = ()> = Result<T, tokio_postgres::Error>;
+
+impl SqlSink {
+    pub fn new(
+        name: &'static str,
+        address: Address,
+        script: &'static str,
+        projections: Vec<Project>,
+        wiring: Wiring,
+    ) -> Self {
+        Self { name, address, script, projections, wiring, session: None, saved: Mark::default() }
+    }
+
+    async fn open(&self) -> Outcome<Session> {
+        let (client, connection) = self.address.config.connect(self.address.tls.clone()).await?;
+        let mut _connection = JoinSet::new();
+        _connection.spawn(connection.map(drop));
+        client.batch_execute(SESSION).await?;
+        Ok(Session { client, prepared: BTreeMap::new(), _connection })
+    }
+
+    /// With `afresh`, or under another script, it starts the view over.
+    async fn resume(&mut self, afresh: bool) -> Outcome<Mark> {
+        self.session = None;
+        let mut session = self.open().await?;
+        let transaction = session.client.transaction().await?;
+        let view: [&(dyn ToSql + Sync); 4] =
+            [&self.wiring.context, &self.name, &self.script, &afresh];
+        let reset = "insert into bailiwick_checkpoints as old values ($1, $2, $3, 0)
+            on conflict (context, view) do update set script = $3, log_offset = 0, last_event = null
+            where $4 or old.script <> $3";
+        if transaction.execute(reset, &view).await? > 0 {
+            transaction.batch_execute(self.script).await?;
+        }
+        let read = "select log_offset, last_event from bailiwick_checkpoints where (context, view) = ($1, $2)";
+        let row = transaction.query_one(read, &view[..2]).await?;
+        transaction.commit().await?;
+        let last = row.get::<_, Option<&str>>(1).and_then(|id| id.parse().ok());
+        (self.saved, self.session) =
+            (Mark { offset: row.get::<_, i64>(0) as u64, last }, Some(session));
+        Ok(self.saved)
+    }
+
+    /// Tells whether the checkpoint was still where this sink had left it.
+    async fn commit(&mut self, Sql(statements): Sql, to: Mark) -> Outcome<bool> {
+        let Some(Session { client, prepared, .. }) = &mut self.session else { return Ok(false) };
+        let transaction = client.transaction().await?;
+        let advance = "update bailiwick_checkpoints set log_offset = $5, last_event = $6
+            where (context, view, script, log_offset) = ($1, $2, $3, $4)";
+        let (offsets, last) =
+            ([self.saved, to].map(|it| it.offset as i64), to.last.map(|it| it.to_string()));
+        let values: [&(dyn ToSql + Sync); 6] =
+            [&self.wiring.context, &self.name, &self.script, &offsets[0], &offsets[1], &last];
+        if transaction.execute(advance, &values).await? == 0 {
+            return Ok(false);
+        }
+        for (text, _) in &statements {
+            if let Entry::Vacant(new) = prepared.entry(text) {
+                new.insert(transaction.prepare(text).await?);
+            }
+        }
+        // Each is sent when it is first polled, which is in order, and none waits for another.
+        let mut sent = FuturesOrdered::new();
+        for (text, values) in statements {
+            sent.push_back(
+                transaction
+                    .execute_raw(&prepared[text], Vec::from_iter(values.into_iter().map(Text))),
+            );
+        }
+        sent.try_collect::<Vec<_>>().await?;
+        transaction.commit().await?;
+        self.saved = to;
+        Ok(true)
+    }
+}
+
+impl Sink for SqlSink {
+    fn connect(&mut self) -> BoxFuture<'_, Result<Mark>> {
+        in_time(self.address.to_string(), self.resume(false)).boxed()
+    }
+
+    fn send<'a>(&'a mut self, events: &'a [Recorded]) -> BoxFuture<'a, Result> {
+        async move {
+            let (Some(last), mut sql) = (events.last(), Sql::default()) else { return Ok(()) };
+            for stored in events {
+                for (sources, project) in self.wiring.sources.iter().zip(&self.projections) {
+                    let run = |event: &Recorded| guarded(|| project(event, &mut sql)).flatten();
+                    sources.read(stored, run).map_err(|error| stored.blame(&error))?;
+                }
+            }
+            if sql.0.is_empty() && last.offset < self.saved.offset + MOST_UNSAVED {
+                return Ok(());
+            }
+            match in_time(self.address.to_string(), self.commit(sql, Mark::at(last))).await {
+                Ok(true) => Ok(()),
+                Ok(false) => {
+                    Err(Error::Unavailable("something else has moved its checkpoint".into()))
+                }
+                Err(error) if error.is_transient() => Err(error),
+                Err(error) => Err(last.blame(&error)),
+            }
+        }
+        .boxed()
+    }
+
+    fn rewind(&mut self, _to_the_start: Mark) -> BoxFuture<'_, Result> {
+        in_time(self.address.to_string(), self.resume(true)).map(|mark| mark.map(drop)).boxed()
+    }
+}
+
+async fn in_time<T>(address: String, work: impl Future<Output = Outcome<T>>) -> Result<T> {
+    let late = |_| Error::Unavailable(format!("{address}: no answer in {PATIENCE:?}"));
+    tokio::time::timeout(PATIENCE, work).await.map_err(late)?.map_err(|error| {
+        let (code, cause) = explain(&error);
+        let outages = ["08", "25", "28", "3D", "40", "53", "55", "57", "58"];
+        let is_outage = match error.as_db_error() {
+            Some(_) => outages.iter().any(|class| code.starts_with(class)),
+            None => error.is_closed() || std::error::Error::source(&error).is_some(),
+        };
+        let message = format!("{address}: {cause}");
+        if is_outage { Error::Unavailable(message) } else { Error::Failed(message) }
+    })
+}
+
+/// A value in PostgreSQL's text format, which every type can be read from.
+#[derive(Debug)]
+struct Text(Option<String>);
+
+impl ToSql for Text {
+    fn to_sql(&self, _: &Type, out: &mut BytesMut) -> Result<IsNull, Failure> {
+        let Some(text) = &self.0 else { return Ok(IsNull::Yes) };
+        out.extend_from_slice(text.as_bytes());
+        Ok(IsNull::No)
+    }
+
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    fn encode_format(&self, _: &Type) -> Format {
+        Format::Text
+    }
+
+    to_sql_checked!();
+}

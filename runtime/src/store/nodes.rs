@@ -1,0 +1,64 @@
+//! What a store that several nodes share knows of them.
+
+use std::collections::BTreeMap;
+
+use super::watched::Watched;
+use crate::model::error::Result;
+
+/// Drawn each time a node joins. The store takes writes only from an id that it still lists, so
+/// the id is also the epoch of every lease that the node holds.
+pub(crate) type NodeId = i64;
+
+/// Calls block, but for [`roster`](Self::roster) and [`announce`](Self::announce).
+pub(crate) trait Nodes: Send + Sync {
+    fn roster(&self) -> Watched<Roster>;
+
+    /// What the nodes prove themselves to each other with.
+    fn secret(&self) -> &str;
+
+    /// Refuses if other nodes run another `outline`. A node that is alone may change the `shards`.
+    fn introduce(&self, outline: u64, shards: Option<usize>) -> Result<Welcome>;
+
+    /// Changes what the others see of this node.
+    fn announce(&self, change: &dyn Fn(&mut Card));
+
+    /// Joins under a new id, once no write under the last one can still be committed. Call it only
+    /// when nothing is left that was decided under that one.
+    fn rejoin(&self) -> Result;
+
+    /// Takes the lease on `role` for `node`, if it is free.
+    fn take(&self, node: NodeId, role: &str) -> Result<bool>;
+
+    fn release(&self, node: NodeId, role: &str) -> Result;
+}
+
+pub(crate) struct Welcome {
+    pub shards: usize,
+    pub is_alone: bool,
+}
+
+/// The nodes, as the store last listed them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Roster {
+    /// `None` once this node has been dropped, or cannot tell whether it has.
+    pub me: Option<NodeId>,
+    /// Oldest first.
+    pub nodes: Vec<(NodeId, Card)>,
+    pub leases: BTreeMap<String, NodeId>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Card {
+    /// While one node is starting, no other joins.
+    pub has_started: bool,
+    pub is_leaving: bool,
+    pub address: Option<String>,
+    /// How its subscribers are doing.
+    pub report: String,
+}
+
+impl Roster {
+    pub fn card(&self, node: NodeId) -> Option<&Card> {
+        self.nodes.iter().find(|(id, _)| *id == node).map(|(_, card)| card)
+    }
+}

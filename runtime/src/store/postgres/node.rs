@@ -1,0 +1,207 @@
+//! This node's place among those that share the schema.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use super::database::{Database, Parameters, Trouble};
+use super::page::End;
+use crate::model::error::{Error, Result};
+use crate::store::nodes::{Card, NodeId, Nodes, Roster, Welcome};
+use crate::store::record::Head;
+use crate::store::watched::Watched;
+
+/// How long another node may take to start.
+const TURN: Duration = Duration::from_secs(60);
+/// Long enough for the nodes of an earlier program, if they are dead, to be dropped.
+const LINGERING: Duration = Duration::from_secs(4);
+const PAUSE: Duration = Duration::from_millis(50);
+
+pub(super) struct Node {
+    pub database: Arc<Database>,
+    pub roster: Watched<Roster>,
+    pub head: Watched<Head>,
+    pub halted: Watched<Option<Error>>,
+    pub card: Mutex<Card>,
+    /// Asks for a heartbeat now.
+    pub hurry: Notify,
+    secret: String,
+    /// The last page that is known to be committed.
+    page: AtomicI64,
+    /// The ids that the database may still list.
+    former: Mutex<Vec<NodeId>>,
+    /// The outline and the number of shards that it was welcomed with.
+    program: Mutex<Option<(i64, i32)>>,
+}
+
+impl Node {
+    pub fn new(database: Arc<Database>, secret: String) -> Self {
+        let (roster, head, halted, card, hurry, page, former, program) = Default::default();
+        Self { database, roster, head, halted, card, hurry, secret, page, former, program }
+    }
+
+    pub fn id(&self) -> Result<NodeId> {
+        self.roster.read(|roster| roster.me).ok_or_else(|| {
+            let address = &self.database.address;
+            Error::Unavailable(format!("this node has lost touch with {address}; try again"))
+        })
+    }
+
+    pub fn known_page(&self) -> i64 {
+        self.page.load(Ordering::Acquire)
+    }
+
+    pub fn note(&self, end: End) {
+        self.page.fetch_max(end.page, Ordering::AcqRel);
+        if self.head.read(|head| head.offset < end.head.offset) {
+            self.head
+                .update(|head| *head = std::cmp::max_by_key(*head, end.head, |head| head.offset));
+        }
+    }
+
+    /// Notes an `end` that was read after the page `known` had been seen.
+    pub fn note_since(&self, known: i64, end: End) -> Result {
+        if end.page < known {
+            return Err(self.halt_on_lost_commits());
+        }
+        self.note(end);
+        Ok(())
+    }
+
+    pub fn halt_on_lost_commits(&self) -> Error {
+        self.halt(format!(
+            "{} no longer has commits that it confirmed: a standby that was not synchronous was \
+             promoted, or the database was restored. Start this node again to accept that",
+            self.database.address
+        ))
+    }
+
+    /// Stops writing as `node`, whose leases or last write are in doubt.
+    pub fn doubt(&self, node: NodeId, cause: &dyn std::fmt::Display) {
+        let mut is_news = false;
+        self.roster.update(|roster| is_news = roster.me.take_if(|me| *me == node).is_some());
+        if is_news {
+            tracing::warn!("this node gives up its leases, and will join again: {cause}");
+            self.database.sever();
+        }
+    }
+
+    /// Waits for its turn, and joins as a node that is starting.
+    pub fn join(&self) -> Result {
+        let began = Instant::now();
+        while !self.enrol()? {
+            if began.elapsed() > TURN {
+                let advice = "another node is still starting, or `verify` is running; try again";
+                return Err(Error::Unavailable(advice.into()));
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Ok(())
+    }
+
+    pub fn leave(&self, tidy: bool) -> Result {
+        let mut me = None;
+        self.roster.update(|roster| me = roster.me.take());
+        match me.filter(|_| tidy) {
+            Some(me) => Ok(self.database.rows("call leave($1)", &[&me]).map(drop)?),
+            None => Ok(()),
+        }
+    }
+
+    fn enrol(&self) -> Result<bool> {
+        let node = (getrandom::u64().map_err(Error::failed)? >> 1) as NodeId;
+        let (mut former, (outline, shards)) = (self.former.lock(), self.program.lock().unzip());
+        let call = "call enrol($1, $2, $3, $4)";
+        let verdict = self.database.row(call, &[&node, &*former, &outline, &shards]);
+        match &verdict {
+            Ok(_) => *former = vec![node],
+            Err(trouble) if trouble.was_sent => former.push(node),
+            Err(_) => {}
+        }
+        match verdict?.get(0) {
+            "wait" => Ok(false),
+            "joined" => {
+                self.refresh()?;
+                self.roster.update(|roster| roster.me = Some(node));
+                self.hurry.notify_one();
+                Ok(true)
+            }
+            _ => Err(self.halt("another version of this context has taken over its store".into())),
+        }
+    }
+
+    pub fn refresh(&self) -> Result {
+        let known = self.known_page();
+        self.note_since(known, End::of(&self.database.row("select * from head", &[])?, 0))
+    }
+
+    fn halt(&self, cause: String) -> Error {
+        self.halted.set(Some(Error::Unavailable(cause.clone())));
+        self.roster.update(|roster| roster.me = None);
+        Error::Unavailable(cause)
+    }
+
+    /// After any failure here, nobody knows who has the lease.
+    fn change_lease(
+        &self,
+        node: NodeId,
+        call: &str,
+        with: Parameters,
+    ) -> Result<Vec<tokio_postgres::Row>> {
+        let changed = self.database.rows(call, with).map_err(<Error as From<Trouble>>::from);
+        changed.inspect_err(|error| self.doubt(node, error))
+    }
+}
+
+impl Nodes for Node {
+    fn roster(&self) -> Watched<Roster> {
+        self.roster.clone()
+    }
+
+    fn secret(&self) -> &str {
+        &self.secret
+    }
+
+    fn introduce(&self, outline: u64, shards: Option<usize>) -> Result<Welcome> {
+        let (outline, asked, began) = (outline as i64, shards.map(|it| it as i32), Instant::now());
+        while began.elapsed() < LINGERING {
+            let call = "call introduce($1, $2, $3)";
+            let welcome = self.database.row(call, &[&self.id()?, &outline, &asked])?;
+            if let Some(shards) = welcome.get(0) {
+                *self.program.lock() = Some((outline, shards));
+                return Ok(Welcome { shards: shards as usize, is_alone: welcome.get(1) });
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Err(Error::Setup(format!(
+            "other nodes are running on {}, with other blocks, shapes or `shards` than this \
+             program's; stop them all first",
+            self.database.address
+        )))
+    }
+
+    fn announce(&self, change: &dyn Fn(&mut Card)) {
+        let mut card = self.card.lock();
+        let before = card.clone();
+        change(&mut card);
+        if (Card { report: card.report.clone(), ..before }) != *card {
+            self.hurry.notify_one();
+        }
+    }
+
+    fn rejoin(&self) -> Result {
+        self.halted.get().map_or_else(|| self.enrol().map(drop), Err)
+    }
+
+    fn take(&self, node: NodeId, role: &str) -> Result<bool> {
+        let taken = self.change_lease(node, "call take($1, $2)", &[&node, &role])?;
+        Ok(taken.iter().any(|row| row.get(0)))
+    }
+
+    fn release(&self, node: NodeId, role: &str) -> Result {
+        self.change_lease(node, "call give_up($1, $2)", &[&node, &role]).map(drop)
+    }
+}

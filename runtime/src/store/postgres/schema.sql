@@ -1,0 +1,265 @@
+-- Format 1 of a context's schema.
+--
+-- Every write is one call of a procedure that commits before it returns, so a node that freezes
+-- or is cut off holds no lock.
+
+create table context (
+    format integer not null,
+    name text not null,
+    secret text not null,
+    shards integer not null default 12,
+    -- A hash of what the program that runs here is made of.
+    outline bigint
+);
+
+-- The end of the log. Its one row is the lock that puts commits in order.
+create table head (page bigint not null, position bigint not null, log_offset bigint not null);
+insert into head values (0, 0, 0);
+
+-- The truth: every record, in pages. `position` and `log_offset` are the head's after the page.
+create table log (
+    page bigint primary key,
+    position bigint not null,
+    log_offset bigint not null,
+    records bytea not null
+);
+alter table log alter records set storage external;
+create index on log (position, page);
+create index on log (log_offset, page);
+
+-- The context's own events, written with their page.
+create table events (
+    position bigint primary key,
+    version bigint not null,
+    time timestamptz not null,
+    run bigint not null,
+    type_version integer not null,
+    aggregate text collate "C" not null,
+    id text collate "C" not null,
+    type text not null,
+    -- Null for a type without fields.
+    data json,
+    provenance bytea,
+    unique (id, aggregate, version)
+);
+
+create table keys (key bytea primary key, page bigint not null);
+create table claims (claim bytea primary key, value bigint not null);
+-- Checkpoints, cursors and dead letters.
+create table notes (key text collate "C" primary key, value bytea not null);
+-- Views and snapshots, each in a table of its own.
+create table derived (name text collate "C" primary key, relation text not null);
+
+create table nodes (
+    id bigint primary key,
+    joined timestamptz not null default clock_timestamp(),
+    seen timestamptz not null default clock_timestamp(),
+    has_started boolean not null,
+    is_leaving boolean not null default false,
+    address text,
+    report text not null default ''
+);
+create table leases (role text primary key, node bigint not null references nodes on delete cascade);
+
+-- Until the transaction ends, nobody can drop the node and so take its leases.
+create function hold_node(node bigint) returns void language plpgsql as $$
+begin
+    perform from nodes where id = node for key share;
+    if not found then
+        raise 'this node has lost its leases' using errcode = 'BW001';
+    end if;
+end $$;
+
+-- It takes no lock, and so costs no sync.
+create function confirm(node bigint) returns head language plpgsql as $$
+begin
+    if not exists (select from nodes where id = node) then
+        raise 'this node has lost its leases' using errcode = 'BW001';
+    end if;
+    return (select head from head);
+end $$;
+
+-- Time only decides when to try. Dropping a node that is alive is safe.
+create function drop_silent_nodes() returns void language sql as $$
+    delete from nodes where id in (
+        select id from nodes where seen < clock_timestamp() - interval '2.5 s' for update skip locked
+    )
+$$;
+
+-- Gives the head as it was before. Positions, offsets and pages in the arguments count from there.
+create procedure append(
+    node bigint, known_page bigint,
+    pages bytea[], page_positions bigint[], page_offsets bigint[],
+    versions bigint[], times timestamptz[], runs bigint[], type_versions integer[],
+    aggregates text[], ids text[], types text[], datas text[], provenances bytea[],
+    new_keys bytea[], key_pages bigint[], new_claims bytea[], claim_values bigint[],
+    note_keys text[], note_values bytea[],
+    inout base_page bigint default null,
+    inout base_position bigint default null,
+    inout base_offset bigint default null
+) language plpgsql as $$
+declare
+    last integer := cardinality(pages);
+begin
+    perform hold_node(node);
+    update head set
+        page = page + last,
+        position = position + page_positions[last],
+        log_offset = log_offset + page_offsets[last]
+    returning page - last, position - page_positions[last], log_offset - page_offsets[last]
+    into base_page, base_position, base_offset;
+    if base_page < known_page then
+        raise 'the database has lost commits' using errcode = 'BW002';
+    end if;
+
+    insert into log
+    select base_page + n, base_position + p, base_offset + o, records
+    from unnest(pages, page_positions, page_offsets) with ordinality as new (records, p, o, n);
+    insert into events
+    select base_position + n, v, t, r, tv, a, i, ty, d::json, p
+    from unnest(versions, times, runs, type_versions, aggregates, ids, types, datas, provenances)
+        with ordinality as new (v, t, r, tv, a, i, ty, d, p, n);
+    if cardinality(new_keys) > 0 then
+        insert into keys select k, base_page + p from unnest(new_keys, key_pages) as new (k, p);
+    end if;
+    if cardinality(new_claims) > 0 then
+        insert into claims select * from unnest(new_claims, claim_values)
+        on conflict (claim) do update set value = excluded.value;
+    end if;
+    if cardinality(note_keys) > 0 then
+        delete from notes where key = any (note_keys);
+        insert into notes select * from unnest(note_keys, note_values) as new (k, v) where v is not null;
+    end if;
+
+    if page_offsets[last] > 0 and exists (select from nodes where id <> node) then
+        perform pg_notify(current_schema(), node::text);
+    end if;
+    commit;
+end $$;
+
+-- A node that has run before names its `former` id and the `program` that it runs.
+create procedure enrol(
+    node bigint, former bigint[], program bigint, shard_count integer,
+    inout verdict text default null
+) language plpgsql as $$
+begin
+    delete from nodes where id = any (former);
+    perform from context for update;
+    perform drop_silent_nodes();
+    if exists (select from nodes where not has_started) then
+        verdict := 'wait';
+    elsif exists (select from context where program is not null and (outline, shards) <> (program, shard_count)) then
+        verdict := 'replaced';
+    else
+        insert into nodes (id, has_started) values (node, program is not null);
+        verdict := 'joined';
+    end if;
+    commit;
+end $$;
+
+-- `shard_count` comes back null if other nodes run another program.
+create procedure introduce(
+    node bigint, program bigint, inout shard_count integer, inout is_alone boolean default null
+) language plpgsql as $$
+begin
+    perform hold_node(node);
+    is_alone := not exists (select from nodes where id <> node);
+    if is_alone then
+        update context set outline = program, shards = coalesce(shard_count, shards);
+    end if;
+    shard_count := (
+        select shards from context where outline = program and shards = coalesce(shard_count, shards)
+    );
+    commit;
+end $$;
+
+create procedure beat(node bigint, started boolean, leaving boolean, url text, news text)
+language plpgsql as $$
+begin
+    -- A slow disk must not look like a dead node.
+    set local synchronous_commit = off;
+    if exists (select from nodes where id = node and (is_leaving <> leaving or address is distinct from url)) then
+        perform pg_notify(current_schema(), 'nodes');
+    end if;
+    update nodes set seen = clock_timestamp(), has_started = started, is_leaving = leaving,
+        address = url, report = news
+    where id = node;
+    perform drop_silent_nodes();
+    commit;
+end $$;
+
+create procedure take(taker bigint, wanted text, inout taken boolean default null) language plpgsql as $$
+begin
+    perform hold_node(taker);
+    insert into leases values (wanted, taker) on conflict do nothing;
+    taken := found;
+    perform pg_notify(current_schema(), 'nodes');
+    commit;
+end $$;
+
+create procedure give_up(holder bigint, held text) language plpgsql as $$
+begin
+    delete from leases where role = held and node = holder;
+    perform pg_notify(current_schema(), 'nodes');
+    commit;
+end $$;
+
+create procedure leave(node bigint) language plpgsql as $$
+begin
+    delete from nodes where id = node;
+    perform pg_notify(current_schema(), 'nodes');
+    commit;
+end $$;
+
+-- A key may be longer than an index entry can be, so the index has its start and a hash.
+create procedure open_table(wanted text, target text) language plpgsql as $$
+begin
+    insert into derived values (wanted, target) on conflict do nothing;
+    if found then
+        execute format(
+            'create table %1$I (key bytea not null, value bytea not null);
+             create unique index on %1$I
+                 (substr(key, 1, 2000), (case when length(key) > 2000 then sha256(key) else '''' end))',
+            target
+        );
+    end if;
+    commit;
+end $$;
+
+create procedure drop_table(unwanted text, target text) language plpgsql as $$
+begin
+    set local lock_timeout = '1s';
+    delete from derived where name = unwanted;
+    execute format('drop table if exists %I', target);
+    commit;
+end $$;
+
+-- With a `guard`, it writes only if that key has the value `expected`.
+create procedure write_table(
+    written text, target text, row_keys bytea[], row_values bytea[], guard bytea, expected bytea
+) language plpgsql as $$
+declare
+    actual bytea;
+begin
+    perform from derived where name = written for update;
+    if guard is not null then
+        execute format('select value from %I where substr(key, 1, 2000) = $1', target) into actual using guard;
+        if actual is distinct from expected then
+            raise 'another node has written to the view' using errcode = 'BW003';
+        end if;
+    end if;
+    if array_position(row_values, null) is not null then
+        execute format(
+            'delete from %I using unnest($1, $2) as old (k, v)
+             where v is null and substr(key, 1, 2000) = substr(k, 1, 2000) and key = k',
+            target
+        ) using row_keys, row_values;
+    end if;
+    execute format(
+        'insert into %I select * from unnest($1, $2) as new (k, v) where v is not null
+         on conflict (substr(key, 1, 2000), (case when length(key) > 2000 then sha256(key) else '''' end))
+         do update set value = excluded.value',
+        target
+    ) using row_keys, row_values;
+    commit;
+end $$;

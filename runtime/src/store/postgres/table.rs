@@ -1,0 +1,101 @@
+//! A view or the snapshots, in a table of keys and values.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::database::Database;
+use crate::model::error::Result;
+use crate::model::hash::digest;
+use crate::model::scan::{Changes, Table, Visit};
+use crate::store::{DerivedTable, Guard};
+
+/// What the table's index has of a key.
+const START: &str = "substr(key, 1, 2000)";
+
+pub(super) struct Relation {
+    database: Arc<Database>,
+    name: String,
+    relation: String,
+}
+
+impl Relation {
+    pub fn named(database: &Arc<Database>, name: &str) -> Self {
+        let relation = format!("derived_{:032x}", digest(&[name.as_bytes()]));
+        Self { database: database.clone(), name: name.into(), relation }
+    }
+
+    pub fn create(self) -> Result<Self> {
+        self.database.rows("call open_table($1, $2)", &[&self.name, &self.relation])?;
+        Ok(self)
+    }
+
+    /// One that a frozen node is reading stays, until a node next starts alone.
+    pub fn remove(self) {
+        let removed = self.database.rows("call drop_table($1, $2)", &[&self.name, &self.relation]);
+        if let Err(trouble) = removed {
+            tracing::warn!("`{}` is not removed yet: {}", self.name, crate::Error::from(trouble));
+        }
+    }
+
+    fn apply(&self, changes: Changes, guard: Option<Guard>) -> Result {
+        // The last change to a key is the one that counts.
+        let (keys, values): (Vec<_>, Vec<_>) = BTreeMap::from_iter(changes).into_iter().unzip();
+        let (guard, expected) = guard.unzip();
+        let Self { database, name, relation } = self;
+        let call = "call write_table($1, $2, $3, $4, $5, $6)";
+        database.rows(call, &[name, relation, &keys, &values, &guard, &expected.flatten()])?;
+        Ok(())
+    }
+}
+
+impl Table for Relation {
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>> {
+        let from = &self.relation;
+        let sql = format!(
+            "select value from {from} where {START} = substr($1::bytea, 1, 2000) and key = $1"
+        );
+        Ok(self.database.rows(&sql, &[&key])?.pop().map(|row| row.get(0)))
+    }
+
+    fn scan(&self, range: Range<Vec<u8>>, reverse: bool, most: usize, visit: &mut Visit) -> Result {
+        let order = if reverse { "desc" } else { "asc" };
+        let sql = format!(
+            "select key, value from {}
+             where {START} between substr($1::bytea, 1, 2000) and substr($2::bytea, 1, 2000)
+                 and key >= $1 and key < $2
+             order by {START} {order}, key {order} limit $3",
+            self.relation
+        );
+        let (most, mut left) = (i64::try_from(most).unwrap_or(i64::MAX), most);
+        Ok(self.database.each(&sql, &[&range.start, &range.end, &most], |row| {
+            left -= 1;
+            let flow = visit(row.get(0), row.get(1));
+            // To break costs the connection, and after the last row there is no need.
+            if left == 0 { std::ops::ControlFlow::Continue(()) } else { flow }
+        })?)
+    }
+}
+
+impl DerivedTable for Relation {
+    fn get_many(&self, keys: &[Vec<u8>]) -> Result<Vec<Option<Vec<u8>>>> {
+        let sql = format!(
+            "select (select value from {} where {START} = substr(k, 1, 2000) and key = k)
+             from unnest($1::bytea[]) with ordinality as wanted (k, n) order by n",
+            self.relation
+        );
+        Ok(self.database.rows(&sql, &[&keys])?.iter().map(|row| row.get(0)).collect())
+    }
+
+    fn write(&self, changes: Changes, _: u64) -> Result {
+        self.apply(changes, None)
+    }
+
+    fn write_if(&self, guard: Guard, changes: Changes, _: u64) -> Result {
+        self.apply(changes, Some(guard))
+    }
+
+    fn save(&self) -> Result {
+        Ok(())
+    }
+}
