@@ -175,7 +175,6 @@ impl Feeder {
 
     async fn connect(&mut self) -> Result<Mark> {
         let (mark, Outlet { core, gauge, .. }) = (self.sink.connect().await?, &*self.outlet);
-        gauge.reading.update(|it| it.done = Some(Head { offset: mark.offset, position: 0 }));
         let there = core.read(After::Offset(mark.offset.saturating_sub(1)), 1).await?;
         if mark.offset > 0 && there.first().map(Mark::at) != Some(mark) {
             return Err(Error::Diverged(format!(
@@ -184,6 +183,7 @@ impl Feeder {
                 gauge.name
             )));
         }
+        gauge.reading.update(|it| it.done = Some(Head { offset: mark.offset, position: 0 }));
         Ok(mark)
     }
 

@@ -7,8 +7,8 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
 use crate::figures::Figures;
-use crate::peers::{append, cqrs, sqlite, umadb};
-use crate::product::{bare, http, import, latency, library, scale};
+use crate::peers::{self, append, cqrs, sqlite, umadb};
+use crate::product::{bare, http, import, latency, library, postgres, scale};
 use crate::workload::{Load, USUAL};
 
 const KEYED: Load = Load { keyed: true, ..USUAL };
@@ -32,6 +32,13 @@ measurements! { at;
     "256-callers/sqlite" => sqlite::commands(at, USUAL),
     "256-callers/umadb" => umadb::commands(at, USUAL),
     "256-callers/cqrs-es" => cqrs::commands(at, BRIEF),
+    "postgres/bailiwick" => postgres::commands(at, bare, 1, USUAL),
+    "postgres/by-hand" => peers::postgres::commands(at, USUAL),
+    "postgres-3-nodes/bailiwick" => postgres::commands(at, bare, 3, Load { seconds: 10, ..USUAL }),
+    "postgres-keys-and-view/bailiwick" => postgres::commands(at, bank::context, 1, Load { seconds: 10, ..KEYED }),
+    "postgres-one-caller/bailiwick" => postgres::commands(at, bare, 1, ALONE),
+    "postgres-one-caller/by-hand" => peers::postgres::commands(at, ALONE),
+    "postgres-rebuild/bailiwick" => postgres::rebuild(at, Load { commands: 500_000, ..USUAL }),
     "keys-and-view/bailiwick" => library::commands(at, bank::context(), KEYED),
     "one-aggregate/bailiwick" => library::commands(at, bare(), HOT),
     "one-aggregate/sqlite" => sqlite::commands(at, HOT),

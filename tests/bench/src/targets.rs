@@ -26,6 +26,8 @@ const TARGETS: &[(&str, Figure, Option<&str>, f64)] = &[
     ("256-callers", Rate, Some("256-callers/cqrs-es"), 30.0),
     ("256-callers", P99, Some("256-callers/sqlite"), 1.0),
     ("256-callers", Disk, Some("256-callers/sqlite"), 1.0),
+    ("postgres", Rate, Some("256-callers/cqrs-es"), 10.0),
+    ("postgres", Rate, Some("postgres/by-hand"), 0.7),
     ("keys-and-view", Rate, Some("256-callers/sqlite"), 2.0),
     ("one-aggregate", Rate, Some("one-aggregate/umadb"), 25.0),
     ("one-aggregate", Rate, Some("one-aggregate/sqlite"), 1.0),

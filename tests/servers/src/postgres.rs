@@ -58,7 +58,9 @@ impl Postgres {
 
     /// A hot standby of this server.
     pub fn standby(&self) -> Self {
-        let standby = Self::place(&std::env::temp_dir(), &self.settings);
+        // A commit that waits for it would wait out the usual five seconds after each restart.
+        let settings = format!("{} -c wal_retrieve_retry_interval=100ms", self.settings);
+        let standby = Self::place(&std::env::temp_dir(), &settings);
         let options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--dbname"];
         output_of(standby.program("pg_basebackup").args(options).arg(self.url()));
         standby.resume();

@@ -11,7 +11,6 @@ use cqrs_es::{Aggregate, AggregateError, DomainEvent};
 use postgres_es::{PostgresCqrs, postgres_snapshot_cqrs};
 use serde::{Deserialize, Serialize};
 
-use super::postgres::Postgres;
 use crate::figures::Figures;
 use crate::workload::{Balances, Caller, Load};
 
@@ -80,9 +79,9 @@ impl Caller for Framework {
 }
 
 pub async fn commands(folder: &Path, load: Load) -> Result<Figures> {
-    let server = Postgres::start(folder)?;
+    let server = super::postgres::server(folder)?;
     let pool = sqlx::postgres::PgPoolOptions::new().max_connections(CONNECTIONS);
-    let pool = pool.test_before_acquire(false).connect(&server.url).await?;
+    let pool = pool.test_before_acquire(false).connect(&server.url()).await?;
     sqlx::raw_sql(TABLES).execute(&pool).await?;
     let framework = postgres_snapshot_cqrs(pool.clone(), vec![], SNAPSHOT_EVERY, ());
     let figures = load.drive_clones(Framework(Arc::new(framework))).await?;

@@ -2,6 +2,7 @@
 
 pub mod append;
 pub mod cqrs;
-mod postgres;
+pub mod postgres;
+mod queue;
 pub mod sqlite;
 pub mod umadb;

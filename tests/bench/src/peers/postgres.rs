@@ -1,55 +1,82 @@
-//! A throwaway PostgreSQL server on loopback.
+//! What an expert would write by hand on PostgreSQL: state in memory, group commit in one
+//! statement, and a unique index on (stream, version).
 
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::collections::HashMap;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
+use servers::Postgres;
+use tokio::sync::mpsc;
+use tokio_postgres::{Client, NoTls};
 
-use crate::wire::free_address;
+use super::queue::{GROUP, Job, Queue};
+use crate::figures::Figures;
+use crate::workload::{Balances, Load};
 
-pub struct Postgres {
-    data: PathBuf,
-    pub url: String,
+const TABLE: &str = "
+    CREATE TABLE events (
+        position bigint PRIMARY KEY, stream text COLLATE \"C\" NOT NULL, version bigint NOT NULL,
+        time timestamptz NOT NULL, data json NOT NULL, UNIQUE (stream, version))";
+const INSERT: &str = "
+    INSERT INTO events SELECT $1 + number, stream, version, now(), data::json
+    FROM unnest($2::text[], $3::bigint[], $4::text[])
+        WITH ORDINALITY AS new (stream, version, data, number)";
+
+/// The server that every system on PostgreSQL gets.
+pub fn server(folder: &Path) -> Result<Postgres> {
+    // The server may run as another user.
+    std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(Postgres::start_in(folder, "-c shared_buffers=512MB -c max_wal_size=4GB -c jit=off"))
 }
 
-impl Postgres {
-    pub fn start(folder: &Path) -> Result<Self> {
-        let port = free_address()?.port();
-        let url = format!("postgres://postgres@127.0.0.1:{port}/postgres");
-        let server = Self { data: folder.join("postgres"), url };
-        if is_root()? {
-            succeed(Command::new("chown").arg("postgres").arg(folder))?;
+async fn write(client: Client, mut queue: mpsc::UnboundedReceiver<Job>) -> Result<Client> {
+    let (mut accounts, mut group) = (HashMap::<String, (i64, u64)>::new(), Vec::new());
+    let (insert, mut position) = (client.prepare(INSERT).await?, 0i64);
+    while queue.recv_many(&mut group, GROUP).await > 0 {
+        let (mut streams, mut versions, mut data) = (Vec::new(), Vec::new(), Vec::new());
+        for mut deposit in group.iter_mut().flat_map(|job| job.0.drain(..)) {
+            let stream = std::mem::take(&mut deposit.account);
+            let (version, balance) = accounts.entry(stream.clone()).or_default();
+            (*version, *balance) = (*version + 1, *balance + deposit.amount);
+            streams.push(stream);
+            versions.push(*version);
+            data.push(serde_json::to_string(&deposit.event())?);
         }
-        server.run("initdb", &["--auth=trust", "--username=postgres", "--no-sync"])?;
-        let settings =
-            format!("-p {port} -k '' -c shared_buffers=512MB -c max_wal_size=4GB -c jit=off");
-        server.run("pg_ctl", &["start", "--wait", "--log=/dev/null", "-o", &settings])?;
-        Ok(server)
+        position += client.execute(&insert, &[&position, &streams, &versions, &data]).await? as i64;
+        group.drain(..).for_each(|job| _ = job.1.send(()));
     }
-
-    fn run(&self, program: &str, arguments: &[&str]) -> Result<()> {
-        let programs = succeed(Command::new("pg_config").arg("--bindir"))?;
-        // PostgreSQL refuses to run as root.
-        let user: &[_] = if is_root()? { &["runuser", "-u", "postgres", "--"] } else { &["env"] };
-        let mut command = Command::new(user[0]);
-        command.args(&user[1..]).arg(Path::new(programs.trim()).join(program));
-        succeed(command.args(arguments).arg("-D").arg(&self.data).current_dir("/")).map(drop)
-    }
+    Ok(client)
 }
 
-impl Drop for Postgres {
-    fn drop(&mut self) {
-        let _may_not_have_started = self.run("pg_ctl", &["stop", "--mode=immediate"]);
+pub async fn commands(folder: &Path, load: Load) -> Result<Figures> {
+    let server = server(folder)?;
+    let (client, connection) = tokio_postgres::connect(&server.url(), NoTls).await?;
+    tokio::spawn(connection);
+    client.batch_execute(TABLE).await?;
+    let (sender, queue) = mpsc::unbounded_channel();
+    let writer = tokio::spawn(write(client, queue));
+    let figures = load.drive_clones(Queue(sender)).await;
+    let (client, figures) = (writer.await??, figures?);
+
+    let mut balances = Balances::default();
+    for row in client.query("SELECT stream, data::text FROM events", &[]).await? {
+        balances.add(row.get(0), &serde_json::from_str(row.get(1))?);
     }
+    load.check(figures.count, &balances)?;
+    with_disk(figures, &server, "public", figures.count)
 }
 
-fn is_root() -> Result<bool> {
-    Ok(std::fs::metadata("/proc/self")?.uid() == 0)
-}
-
-fn succeed(command: &mut Command) -> Result<String> {
-    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(String::from_utf8(output.stdout)?)
+pub fn with_disk(
+    figures: Figures,
+    server: &Postgres,
+    schema: &str,
+    events: u64,
+) -> Result<Figures> {
+    let bytes: f64 = server
+        .sql(&format!(
+            "SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+             WHERE relkind = 'r' AND relnamespace = '{schema}'::regnamespace"
+        ))
+        .parse()?;
+    Ok(Figures { disk_bytes_per_event: Some(bytes / events as f64), ..figures })
 }

@@ -2,18 +2,17 @@
 //! (stream, version).
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use rusqlite::Connection;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
+use super::queue::{GROUP, Job, Queue};
 use crate::figures::Figures;
-use crate::workload::{Balances, Caller, Deposit, Load};
+use crate::workload::{Balances, Load};
 
-const GROUP: usize = 4096;
 const SCHEMA: &str = "
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = WAL;
@@ -23,19 +22,6 @@ const SCHEMA: &str = "
     CREATE TABLE events (
         position INTEGER PRIMARY KEY, stream TEXT NOT NULL, version INTEGER NOT NULL,
         time INTEGER NOT NULL, data TEXT NOT NULL, UNIQUE (stream, version));";
-
-type Job = (Vec<Deposit>, oneshot::Sender<()>);
-
-#[derive(Clone)]
-struct Queue(mpsc::UnboundedSender<Job>);
-
-impl Caller for Queue {
-    async fn call(&mut self, load: &Load, numbers: Range<u64>) -> Result<()> {
-        let (answer, answered) = oneshot::channel();
-        self.0.send((numbers.map(|number| load.deposit(number)).collect(), answer))?;
-        Ok(answered.await?)
-    }
-}
 
 fn write(database: &mut Connection, mut queue: mpsc::UnboundedReceiver<Job>) -> Result<()> {
     let (mut accounts, mut group) = (HashMap::<String, (i64, u64)>::new(), Vec::new());

@@ -36,11 +36,12 @@ impl Caller for Depositor {
 
 pub async fn commands(folder: &Path, load: Load) -> Result<Figures> {
     let path = folder.to_owned();
-    let (runtime, address) = served(async move || open(bare(), &path, load.accounts).await).await?;
+    let (runtime, address) =
+        served(async move || open(bare(), &Store::folder(path), load.accounts).await).await?;
     let figures = load.drive(Connection::many(address, load.callers, Depositor).await?).await?;
     runtime.shutdown().await?;
     let reopened = bare().start(Store::folder(folder)).await?;
-    check(reopened, folder, 0, &load, figures.count).await.map(|()| figures)
+    check(reopened, &Store::folder(folder), 0, &load, figures.count).await.map(|()| figures)
 }
 
 /// Gets the path for each number.
@@ -65,7 +66,10 @@ pub fn page_of_100(number: u64) -> String {
 pub async fn reads(folder: &Path, load: Load, path_of: fn(u64) -> String) -> Result<Figures> {
     let folder = folder.to_owned();
     // After a restart, so that the rows are read from the store's files.
-    filled(bank::context(), &folder, Load { commands: 100_000, ..load }).await?.shutdown().await?;
+    filled(bank::context(), &Store::folder(&folder), Load { commands: 100_000, ..load })
+        .await?
+        .shutdown()
+        .await?;
     let (_, address) =
         served(async || Ok(bank::context().start(Store::folder(folder)).await?)).await?;
     load.drive(Connection::many(address, load.callers, |to| Getter(to, path_of)).await?).await
@@ -91,7 +95,8 @@ pub async fn constant(load: Load) -> Result<Figures> {
 /// One reader pages through `GET /events`.
 pub async fn feed(folder: &Path, load: Load) -> Result<Figures> {
     let folder = folder.to_owned();
-    let (runtime, address) = served(async move || filled(bare(), &folder, load).await).await?;
+    let (runtime, address) =
+        served(async move || filled(bare(), &Store::folder(&folder), load).await).await?;
     let (began, mut connection, mut count) = (Instant::now(), Connection::to(address).await?, 0);
     loop {
         let lines = connection.get(&format!("/events?after={count}&limit=10000")).await?;

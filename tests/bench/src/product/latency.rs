@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use bailiwick::http::Client;
-use bailiwick::{Commands, Context, Contract, Envelope, Host, Recorded, Runtime};
+use bailiwick::{Commands, Context, Contract, Envelope, Host, Recorded, Runtime, Store};
 use bank::account::{Account, AccountCommand};
 use bank::balances::Balance;
 use futures_util::TryStreamExt;
@@ -29,7 +29,10 @@ impl Caller for UntilVisible {
 }
 
 pub async fn to_view(folder: &Path, load: Load) -> Result<Figures> {
-    load.drive(vec![UntilVisible(open(bank::context(), folder, load.accounts).await?)]).await
+    load.drive(vec![UntilVisible(
+        open(bank::context(), &Store::folder(folder), load.accounts).await?,
+    )])
+    .await
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -67,17 +70,17 @@ impl Caller for UntilEchoed {
 }
 
 pub async fn to_workflow(folder: &Path, load: Load) -> Result<Figures> {
-    let runtime = open(echoing(bare()), folder, load.accounts).await?;
+    let runtime = open(echoing(bare()), &Store::folder(folder), load.accounts).await?;
     load.drive(vec![UntilEchoed { sent_to: runtime.clone(), echoed_in: runtime }]).await
 }
 
 /// The other context follows over HTTP.
 pub async fn to_other_context(folder: &Path, load: Load) -> Result<Figures> {
     let other = echoing(Context::new("other").aggregate(Account));
-    let echoed_in = open(other, &folder.join("other"), load.accounts).await?;
+    let echoed_in = open(other, &Store::folder(&folder.join("other")), load.accounts).await?;
     let folder = folder.join("bank");
     let (sent_to, address) =
-        served(async move || open(bare(), &folder, load.accounts).await).await?;
+        served(async move || open(bare(), &Store::folder(&folder), load.accounts).await).await?;
     echoed_in.connect_to("bank", Client::new(&format!("http://{address}"), None)?)?;
     echoed_in.settle().await?;
     load.drive(vec![UntilEchoed { sent_to, echoed_in }]).await

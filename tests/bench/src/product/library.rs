@@ -19,12 +19,12 @@ use crate::workload::{Caller, Load};
 
 /// Timed until every subscriber has caught up.
 pub async fn commands(folder: &Path, context: Context, load: Load) -> Result<Figures> {
-    let runtime = open(context, folder, load.accounts).await?;
+    let runtime = open(context, &Store::folder(folder), load.accounts).await?;
     let began = Instant::now();
     let figures = load.drive_clones(runtime.sender::<Account>()?).await?;
     runtime.settle().await?;
     let (figures, events) = (figures.lasting_since(began), runtime.head());
-    check(runtime, folder, 0, &load, figures.count).await?;
+    check(runtime, &Store::folder(folder), 0, &load, figures.count).await?;
     figures.with_disk(folder, events)
 }
 
@@ -38,10 +38,14 @@ pub fn with_twenty_subscribers() -> Context {
 }
 
 pub async fn rebuild(folder: &Path, load: Load) -> Result<Figures> {
-    filled(bare(), folder, load).await?.shutdown().await?;
+    filled(bare(), &Store::folder(folder), load).await?.shutdown().await?;
+    time_a_rebuild(Store::folder(folder), load).await
+}
+
+pub async fn time_a_rebuild(store: Store, load: Load) -> Result<Figures> {
     reset_peak_memory()?;
     let began = Instant::now();
-    let runtime = bare().projection(bank::balances::project).start(Store::folder(folder)).await?;
+    let runtime = bare().projection(bank::balances::project).start(store).await?;
     runtime.settle().await?;
     let figures = Figures::of(runtime.head(), began);
     let rows = runtime.reader::<Balance>()?.scan(Scan::all().limit(10_000)).await?.items;
@@ -62,7 +66,7 @@ pub async fn cold_loads(folder: &Path, load: Load) -> Result<Figures> {
             Ok(())
         }
     }
-    filled(bare(), folder, load).await?.shutdown().await?;
+    filled(bare(), &Store::folder(folder), load).await?.shutdown().await?;
     reset_peak_memory()?;
     let runtime = bare().start(Store::folder(folder)).await?;
     Load { commands: load.accounts, ..load }.drive_clones(EachOnce(runtime.sender()?)).await
@@ -70,7 +74,7 @@ pub async fn cold_loads(folder: &Path, load: Load) -> Result<Figures> {
 
 /// The time for a backup, or for restoring it.
 pub async fn backup(folder: &Path, load: Load, time_the_restore: bool) -> Result<Figures> {
-    let runtime = filled(bare(), &folder.join("original"), load).await?;
+    let runtime = filled(bare(), &Store::folder(&folder.join("original")), load).await?;
     let (path, copy) = (folder.join("backup"), folder.join("copy"));
     let (began, mut file) = (Instant::now(), std::fs::File::create(&path)?);
     let mut chunks = runtime.backup();
@@ -79,14 +83,22 @@ pub async fn backup(folder: &Path, load: Load, time_the_restore: bool) -> Result
     }
     file.sync_all()?;
     let (saved, began) = (Figures::of(runtime.head(), began), Instant::now());
-    let head = bare().restore(std::io::BufReader::new(std::fs::File::open(path)?), Store::folder(&copy))?;
+    let head = bare()
+        .restore(std::io::BufReader::new(std::fs::File::open(path)?), Store::folder(&copy))?;
     let restored = Figures::of(head, began);
-    check(bare().start(Store::folder(&copy)).await?, &copy, 0, &load, load.commands).await?;
+    check(
+        bare().start(Store::folder(&copy)).await?,
+        &Store::folder(&copy),
+        0,
+        &load,
+        load.commands,
+    )
+    .await?;
     Ok(if time_the_restore { restored } else { saved })
 }
 
 pub async fn idle(folder: &Path, load: Load) -> Result<Figures> {
-    let _running = filled(bank::context(), folder, load).await?;
+    let _running = filled(bank::context(), &Store::folder(folder), load).await?;
     // Long enough for progress to be saved and spare threads to end.
     tokio::time::sleep(Duration::from_secs(12)).await;
     let (began, before) = (Instant::now(), cpu_seconds()?);
@@ -131,5 +143,5 @@ pub async fn large_state(folder: &Path, load: Load) -> Result<Figures> {
     let runtime =
         Context::new("bank").aggregate(Hoard::default()).start(Store::folder(folder)).await?;
     let figures = load.drive_clones(runtime.sender::<Hoard>()?).await?;
-    check(runtime, folder, 0, &load, figures.count).await.map(|()| figures)
+    check(runtime, &Store::folder(folder), 0, &load, figures.count).await.map(|()| figures)
 }

@@ -4,11 +4,11 @@ pub mod http;
 pub mod import;
 pub mod latency;
 pub mod library;
+pub mod postgres;
 pub mod scale;
 
 use std::net::SocketAddr;
 use std::ops::Range;
-use std::path::Path;
 
 use anyhow::Result;
 use bailiwick::http::Server;
@@ -41,8 +41,8 @@ impl Caller for Sender<Account> {
 }
 
 /// Starts `context` and opens its accounts.
-async fn open(context: Context, folder: &Path, accounts: u64) -> Result<Runtime> {
-    let runtime = context.start(Store::folder(folder)).await?;
+async fn open(context: Context, store: &Store, accounts: u64) -> Result<Runtime> {
+    let runtime = context.start(store.clone()).await?;
     let command = AccountCommand::Open { owner: "Acme".into() };
     for first in (0..accounts).step_by(10_000) {
         let numbers = first..accounts.min(first + 10_000);
@@ -56,8 +56,8 @@ async fn open(context: Context, folder: &Path, accounts: u64) -> Result<Runtime>
 }
 
 /// Like [`open`], and then deposits as `load` says, as quickly as may be.
-async fn filled(context: Context, folder: &Path, load: Load) -> Result<Runtime> {
-    let runtime = open(context, folder, load.accounts).await?;
+async fn filled(context: Context, store: &Store, load: Load) -> Result<Runtime> {
+    let runtime = open(context, store, load.accounts).await?;
     Load { callers: 4, batch: 1024, ..load }.drive_clones(runtime.sender::<Account>()?).await?;
     runtime.settle().await?;
     Ok(runtime)
@@ -77,12 +77,12 @@ async fn served(
 }
 
 /// Shuts down, reopens the store, and checks the deposits after position `after`.
-async fn check(runtime: Runtime, folder: &Path, after: u64, load: &Load, count: u64) -> Result<()> {
+async fn check(runtime: Runtime, store: &Store, after: u64, load: &Load, count: u64) -> Result<()> {
     runtime.shutdown().await?;
     let paused =
         Vec::from_iter(runtime.status().subscribers.into_iter().map(|one| one.name)).join(",");
     let reader = bare().settings(Settings { paused, ..Settings::default() });
-    let runtime = reader.start(Store::folder(folder)).await?;
+    let runtime = reader.start(store.clone()).await?;
     let mut events =
         runtime.subscribe::<AccountEvent>(after)?.take((runtime.head() - after) as usize);
     let mut balances = Balances::default();

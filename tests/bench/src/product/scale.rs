@@ -33,7 +33,7 @@ impl Caller for Historian {
 
 /// Times `load` as the last million of ten million events, then crashes and starts again.
 pub async fn ten_times(folder: &Path, load: Load) -> Result<Figures> {
-    let runtime = open(bank::context(), folder, ACCOUNTS).await?;
+    let runtime = open(bank::context(), &Store::folder(folder), ACCOUNTS).await?;
     let history = Load { callers: 4, batch: 1024, commands: HISTORY, seconds: 600, ..load };
     history.drive_clones(Historian(runtime.sender()?)).await?;
     runtime.settle().await?;
@@ -50,6 +50,6 @@ pub async fn ten_times(folder: &Path, load: Load) -> Result<Figures> {
     let runtime = bank::context().start(Store::folder(folder)).await?;
     ensure!(runtime.reader::<Balance>()?.get(&account(0)).await? == last_row, "a stale view");
     let (restart_seconds, events) = (Some(began.elapsed().as_secs_f64()), runtime.head());
-    check(runtime, folder, before, &load, figures.count).await?;
+    check(runtime, &Store::folder(folder), before, &load, figures.count).await?;
     Figures { restart_seconds, ..figures }.with_disk(folder, events)
 }

@@ -48,7 +48,7 @@ impl Nodes {
         };
         eventually(is_balanced).await;
         let strike = async {
-            tokio::time::sleep(Duration::from_millis(fastrand::u64(20..100))).await;
+            tokio::time::sleep(Duration::from_millis(fastrand::u64(200..600))).await;
             strike(&self.servers).await;
             Instant::now()
         };
