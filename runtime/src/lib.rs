@@ -1,4 +1,8 @@
 //! An actor-based runtime for bounded contexts: CQRS with event sourcing.
+//!
+//! Write an [`Aggregate`], add it to a [`Context`] with its projections, workflows, effects and
+//! processes, and [`start`](Context::start) that on a [`Store`]. Specify each block with
+//! [`testing`]. The repository's `docs` folder has a tutorial and the manual.
 #![warn(missing_docs)]
 // Parts of the engine serve only one feature or another.
 #![cfg_attr(not(all(feature = "cli", feature = "nats", feature = "postgres")), allow(dead_code))]

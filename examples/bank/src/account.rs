@@ -1,7 +1,7 @@
 use bailiwick::{Aggregate, Decision, Rejection, State};
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum AccountCommand {
     Open {
         owner: String,

@@ -16,7 +16,7 @@ impl Contract for OrderNews {
     const VERSIONS: &[(&str, u32)] = &[("Placed", 2)];
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum OrderRequest {
     Cancel,
 }
@@ -38,7 +38,7 @@ impl Contract for ParcelNews {
     const AGGREGATE: &str = "parcel";
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum ParcelRequest {
     Ship,
     Deliver,

@@ -10,7 +10,9 @@ use crate::model::error::{Error, Result};
 /// Tells whether the lines are JSON.
 pub(super) fn start() -> Result<bool> {
     let level = std::env::var("BAILIWICK_LOG").unwrap_or("info".into());
-    let filter = EnvFilter::new(format!("ractor=warn,fjall=warn,lsm_tree=warn,{level}"));
+    // The drivers would log passwords and events at `debug`.
+    let libraries = "ractor=warn,fjall=warn,lsm_tree=warn,async_nats=warn,tokio_postgres=warn";
+    let filter = EnvFilter::new(format!("{libraries},{level}"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     let format = std::env::var("BAILIWICK_LOG_FORMAT").unwrap_or("text".into());
     let _unless_it_has_its_own = match &*format {

@@ -127,9 +127,7 @@ fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Re
         }
     }
     // A replica may share its original's settings, and gets those events from there.
-    let is_replica =
-        runtime.status().subscribers.iter().any(|it| it.kind == SubscriberKind::Replica);
-    match urls.first_key_value().filter(|_| !is_replica) {
+    match urls.first_key_value().filter(|_| !runtime.is_replica()) {
         Some((name, _)) => {
             Err(Error::invalid("upstream", format!("this context does not subscribe to `{name}`")))
         }

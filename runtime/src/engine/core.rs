@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
@@ -12,6 +11,7 @@ use super::committer::Committer;
 use super::context::Context;
 use super::settings::Settings;
 use super::status::Gauge;
+use super::upstream::Original;
 use crate::model::error::{Error, Failure, Result, guarded_async};
 use crate::model::recorded::Recorded;
 use crate::store::record::Head;
@@ -32,7 +32,8 @@ pub(crate) struct Core {
     pub(super) name: &'static str,
     pub(super) settings: Settings,
     pub(super) shards: usize,
-    pub(super) is_replica: bool,
+    /// What it follows, if it is a replica.
+    pub(super) original: Option<Original>,
     /// Part of the id of every event that this run commits.
     pub(super) run: u64,
     pub(super) log: Arc<dyn Log>,
@@ -66,7 +67,7 @@ impl Core {
             name: context.name,
             settings: context.settings.clone(),
             shards,
-            is_replica: context.original.is_some(),
+            original: context.original.clone(),
             run,
             threads,
             head: log.head(),
@@ -94,15 +95,15 @@ impl Core {
     }
 
     /// Awaits `here` if this node runs the subscriber, or else has the one that does run `errand`.
-    pub(super) async fn at_owner<T: Serialize + DeserializeOwned>(
+    pub(super) async fn at_owner<T: DeserializeOwned, Work: Future<Output = Result<T>>>(
         &self,
         subscriber: &Gauge,
         errand: impl FnOnce() -> Errand,
-        here: impl Future<Output = Result<T>>,
+        here: impl Fn() -> Work,
     ) -> Result<T> {
         match &self.cluster {
             Some(cluster) => Box::pin(cluster.at_owner(&subscriber.role(), errand(), here)).await,
-            None => here.await,
+            None => here().await,
         }
     }
 

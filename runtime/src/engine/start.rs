@@ -80,6 +80,7 @@ impl Context {
         let mut registrations = std::mem::take(&mut assembly.parts.registrations);
         registrations.extend(is_new.then(|| Clock::note(core.clock.test_time())));
         registrations.extend(following);
+        log.nodes().map_or(Ok(()), |nodes| nodes.install())?;
         log.append(&mut [registrations])?;
         if is_alone {
             let mut tables = vec![snapshot_table(&*log)];

@@ -127,6 +127,13 @@ impl Publisher {
             Some((token, None)) => ConnectOptions::with_token(plain(token)),
             None => ConnectOptions::new(),
         };
+        // The client logs the addresses that it is given.
+        let bare = servers.iter().map(|server| {
+            let mut url = server.clone().into_inner();
+            let _it_has_a_host = (url.set_username(""), url.set_password(None));
+            ServerAddr::from_url(url)
+        });
+        let servers = bare.collect::<Result<Vec<_>, _>>()?;
         // The outlet does the reconnecting, and only to the servers that the user named.
         let options = options.name(context).max_reconnects(1).ignore_discovered_servers();
         let (jetstream, subject) =

@@ -33,7 +33,13 @@ impl SqlView {
     /// The script runs at first, at each rebuild, and whenever its text has changed.
     pub fn new(name: &'static str, url: &str, script: &'static str) -> Self {
         let (events, projections) = Default::default();
-        Self { name, address: Address::parse(url), script, events, projections }
+        Self {
+            name,
+            address: Address::parse(url).map(|address| address.primary()),
+            script,
+            events,
+            projections,
+        }
     }
 
     /// Adds a pure function from events `E` to statements.

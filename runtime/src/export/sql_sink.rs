@@ -160,9 +160,9 @@ async fn in_time<T>(address: String, work: impl Future<Output = Outcome<T>>) -> 
     let late = |_| Error::Unavailable(format!("{address}: no answer in {PATIENCE:?}"));
     tokio::time::timeout(PATIENCE, work).await.map_err(late)?.map_err(|error| {
         let (code, cause) = explain(&error);
-        let outages = ["08", "25", "28", "3D", "40", "53", "55", "57", "58"];
+        let outages = ["08", "25", "40", "53", "55", "57", "58"];
         let is_outage = match error.as_db_error() {
-            Some(_) => outages.iter().any(|class| code.starts_with(class)),
+            Some(_) => code.is_empty() || outages.iter().any(|class| code.starts_with(class)),
             None => error.is_closed() || std::error::Error::source(&error).is_some(),
         };
         let message = format!("{address}: {cause}");

@@ -53,7 +53,9 @@ pub(super) async fn rows(
 /// To wait in vain for a position that nobody has written is no fault of the server's.
 fn blame(runtime: &Runtime, wait: Freshness) -> impl FnOnce(Error) -> Problem {
     move |error| match (&error, wait) {
-        (Error::ViewBehind(_), Freshness::Position(position)) if position > runtime.head() => {
+        (Error::ViewBehind(_), Freshness::Position(position))
+            if position > runtime.head() && !runtime.is_replica() =>
+        {
             Problem::new(409, POSITION_AHEAD, error)
         }
         _ => error.into(),

@@ -25,8 +25,9 @@ pub trait Aggregate: Send + Sync + 'static {
     const NAME: &str;
     /// What each aggregate of this type remembers.
     type State: State;
-    /// The enum of everything that it can be asked to do.
-    type Command: Serialize + DeserializeOwned + Send + 'static;
+    /// The enum of everything that it can be asked to do. A command travels between nodes as JSON,
+    /// and is refused if it would not arrive equal.
+    type Command: PartialEq + Serialize + DeserializeOwned + Send + 'static;
 
     /// Emits events, does nothing, or rejects. A rejection undoes what was emitted before it.
     fn decide(
@@ -54,7 +55,7 @@ pub trait Target: 'static {
     /// The aggregate's name.
     const AGGREGATE: &str;
     /// The commands that it takes.
-    type Command: Serialize + DeserializeOwned + Send + 'static;
+    type Command: PartialEq + Serialize + DeserializeOwned + Send + 'static;
 }
 
 impl<A: Aggregate> Target for A {
@@ -68,7 +69,7 @@ impl Target for () {
 }
 
 /// The commands of nobody: there are none.
-#[derive(Serialize, serde::Deserialize)]
+#[derive(PartialEq, Serialize, serde::Deserialize)]
 pub enum NoCommand {}
 
 /// The events of aggregate `A`.

@@ -19,6 +19,9 @@ pub(crate) trait Nodes: Send + Sync {
     /// Refuses if other nodes run another `outline`. A node that is alone may change the `shards`.
     fn introduce(&self, outline: u64, shards: Option<usize>) -> Result<Welcome>;
 
+    /// Makes what it introduced the store's program. A node of any other that was away then halts.
+    fn install(&self) -> Result;
+
     /// Changes what the others see of this node.
     fn announce(&self, change: &dyn Fn(&mut Card));
 

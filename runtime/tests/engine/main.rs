@@ -5,6 +5,7 @@ mod access;
 mod changes;
 mod commands;
 mod fixture;
+mod format;
 mod history;
 #[cfg(feature = "http")]
 mod http;

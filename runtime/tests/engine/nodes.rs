@@ -72,7 +72,8 @@ async fn any_node_takes_any_request_while_nodes_join_and_leave() {
         assert_eq!(seen(runtime, id).await, Vec::from_iter(0..rounds.get() * 5));
         assert_eq!(runtime.reader::<Tally>().unwrap().get(id).await.unwrap().unwrap(), expected);
     }
-    let positions = "select count(*) = max(position), count(*) from bailiwick_test.events";
+    let positions =
+        "select count(distinct position) = max(position), count(*) from bailiwick_test.events";
     assert_eq!(postgres.sql(positions), format!("t|{}", rounds.get() * 5 * 24 * 2));
 }
 
@@ -109,6 +110,10 @@ async fn a_command_has_the_same_outcome_through_either_node() {
         let text = "\0 \"quoted\" \\u0000 😀".to_owned();
         other.send(id, Do::Say { text: text.clone() }).await.unwrap();
         assert_eq!(nodes[0].stream::<Counter>(id, 2, 9).await.unwrap()[0].data, Did::Said { text });
+    }
+    // It would arrive as null. Where it need not travel, the event that it makes is refused.
+    for sender in [&one, &other] {
+        assert_mentions(sender.send("a", Do::Measure(f64::NAN)).await.unwrap_err(), &["read back"]);
     }
     let row = "select aggregate, id, version, type, data from bailiwick_test.events limit 1";
     assert_eq!(postgres.sql(row), "counter|a|1|Added|4");
@@ -332,6 +337,7 @@ async fn tls_is_used_and_checked_when_the_url_asks_for_it() {
         ("127.0.0.1", &trusted, "certificate"),
         ("localhost", "sslmode=prefer", "verify-full"),
         ("localhost", "hunter2=x", "percent-encode"),
+        ("hunter2@localhost", "", "percent-encode"),
     ] {
         let refusal = connect(host, query).await.err().unwrap().to_string();
         assert!(refusal.contains(cause) && !refusal.contains("hunter2"), "{refusal}");
@@ -346,9 +352,11 @@ async fn only_a_node_may_use_the_route_between_nodes() {
     let runtime = node(context(), postgres.port).await;
     balanced(&[&runtime]).await;
     eventually(async || runtime.status().nodes[0].url.is_some()).await;
+    postgres.sql("create role analyst; grant pg_read_all_data to analyst");
+    assert_eq!(postgres.sql("set role analyst; select * from bailiwick_test.secret"), "");
     let url = runtime.status().nodes[0].url.clone().unwrap() + "/peer";
     for (secret, status) in
-        [("wrong".into(), 404), (postgres.sql("select secret from bailiwick_test.context"), 200)]
+        [("wrong".into(), 404), (postgres.sql("select * from bailiwick_test.secret"), 200)]
     {
         let request = reqwest::Client::new().post(&url).header("bailiwick-node", secret);
         assert_eq!(request.json("ReadClock").send().await.unwrap().status(), status);
@@ -360,7 +368,10 @@ async fn only_a_node_may_use_the_route_between_nodes() {
 async fn a_replica_reads_from_a_hot_standby() {
     let primary = Postgres::start();
     let standby = primary.standby();
-    assert_mentions(context().start(store(standby.port)).await.err().unwrap(), &["is a standby"]);
+    assert_mentions(
+        context().start(store(standby.port)).await.err().unwrap(),
+        &["does not allow writes"],
+    );
     let replica = start(whole().follow(store(standby.port)), &Store::memory()).await;
     let original = node(context(), primary.port).await;
     for amount in 1..=3 {
@@ -369,4 +380,17 @@ async fn a_replica_reads_from_a_hot_standby() {
         let row = replica.reader::<Tally>().unwrap().at_least(position).get("a").await;
         assert_eq!(row, Ok(Some(Tally::of(1..=amount))));
     }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_program_that_fails_to_start_does_not_displace_a_node_that_was_away() {
+    let postgres = Postgres::start();
+    let link = Link::to(postgres.port);
+    let away = node(whole(), link.port).await;
+    link.cut();
+    let refusal = context().start(store(postgres.port)).await.err().unwrap();
+    assert_mentions(refusal, &["`reflect` that this code lacks"]);
+    link.mend();
+    eventually(async || away.send::<Counter>("a", Do::Nothing).await.is_ok()).await;
 }

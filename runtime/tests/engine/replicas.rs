@@ -47,3 +47,15 @@ async fn a_replica_stops_at_a_log_that_is_not_the_one_it_copied() {
         replica.shutdown().await.unwrap();
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_latest_rows_of_a_replica_are_the_originals_or_none() {
+    let original = start(context(), &Store::memory()).await;
+    let replica = start(whole().follow(&original), &Store::memory()).await;
+    let rows = replica.reader::<Tally>().unwrap();
+    add(&original, "a", 0..20_000).await;
+    assert_eq!(rows.latest().get("a").await, Ok(Some(Tally::of(0..20_000))));
+    original.shutdown().await.unwrap();
+    assert!(matches!(rows.latest().get("a").await, Err(Error::ViewBehind(_))));
+    assert_eq!(rows.get("a").await, Ok(Some(Tally::of(0..20_000))));
+}

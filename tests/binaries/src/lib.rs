@@ -8,6 +8,8 @@ mod manual {
     mod blocks {}
     #[doc = include_str!("../../../docs/changing.md")]
     mod changing {}
+    #[doc = include_str!("../../../docs/scaling.md")]
+    mod scaling {}
     #[doc = include_str!("../../../docs/testing.md")]
     mod testing {}
 }

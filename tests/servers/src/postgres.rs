@@ -33,8 +33,7 @@ impl Postgres {
     /// The URL of whichever of the servers or links on these ports takes writes.
     pub fn url_through(ports: &[u16]) -> String {
         let hosts = Vec::from_iter(ports.iter().map(|port| format!("127.0.0.1:{port}")));
-        let choice = if ports.len() > 1 { "?target_session_attrs=read-write" } else { "" };
-        format!("postgres://postgres@{}/postgres{choice}", hosts.join(","))
+        format!("postgres://postgres@{}/postgres", hosts.join(","))
     }
 
     /// The rows of a query, one a line, with `|` between their columns.

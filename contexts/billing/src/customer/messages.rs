@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{BilledPeriod, Held, Terms};
 use crate::invoice::{Document, Source};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum CustomerCommand {
     Create {

@@ -14,7 +14,7 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// The wait after each failed collection. After the last, a person takes over.
 const RETRY_AFTER_DAYS: [i32; 3] = [1, 3, 7];
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum InvoiceCommand {
     Write {

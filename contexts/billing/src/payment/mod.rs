@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::money;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum PaymentCommand {
     Receive(Transfer),

@@ -17,7 +17,7 @@ pub use recording::{Batch, Counts, Refusal};
 pub use state::{AccountEvent, AccountState, Count, Outlook, Tally};
 pub use terms::{Plan, Terms};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum AccountCommand {
     SetTerms(Terms),
     /// Stores the new records in a batch: all of them or, if any cannot be billed, none.

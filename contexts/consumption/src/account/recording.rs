@@ -13,7 +13,7 @@ use super::{AccountEvent, Deciding, Schedule};
 use crate::usage::{Usage, quoted};
 
 /// Records for one account.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Batch {
     pub records: Arc<Vec<Usage>>,
     /// The handler fills it in.

@@ -14,7 +14,7 @@ use crate::usage::RECORD_BYTES;
 /// An event is cut here, far past the size at which it could ever be billed.
 const KEPT_BYTES: usize = 4 * RECORD_BYTES;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ParkedCommand {
     Park {
         event: String,

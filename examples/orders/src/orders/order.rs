@@ -1,7 +1,7 @@
 use bailiwick::{Aggregate, Decision, Rejection, State, limits};
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum OrderCommand {
     Place { customer: String, cents: u64 },
     Credit { cents: u32 },

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::order::{Order, OrderCommand};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum PaymentCommand {
     Receive { order: String, cents: u32 },
 }

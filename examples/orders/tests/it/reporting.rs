@@ -1,4 +1,5 @@
 use bailiwick::{Host, Request, Runtime, Store};
+use futures_util::TryStreamExt;
 use orders::orders::order::{Order, OrderCommand::*};
 use orders::orders::views::CustomerOrder;
 use orders::orders::{context, reporting};
@@ -58,7 +59,6 @@ async fn each_event_counts_once_through_crashes_of_either_side_and_a_second_writ
     let link = Link::to(postgres.port);
     let mut orders = start(&store, link.port).await;
     place(&orders, "1", "acme").await;
-    let sales = reporting::sales(&postgres.url());
     for round in 0..6 {
         link.fail_at("1", Fault::LoseAnswer);
         credit(&orders, "1", 2000).await;
@@ -71,10 +71,15 @@ async fn each_event_counts_once_through_crashes_of_either_side_and_a_second_writ
             orders = start(&store, link.port).await;
         }
     }
-    let replica = context().sql_view(sales).follow(&orders).start(Store::memory()).await.unwrap();
+    postgres.crash();
     credit(&orders, "1", 2000).await;
+    let (backup, copy) =
+        (orders.backup().try_concat().await.unwrap(), tempfile::tempdir().unwrap());
+    context().restore(&backup[..], Store::folder(copy.path())).unwrap();
+    let twin = start(&Store::folder(copy.path()), postgres.port).await;
+    postgres.resume();
     orders.settle().await.unwrap();
-    replica.shutdown().await.unwrap();
+    twin.settle().await.unwrap();
     assert_eq!(postgres.sql("select credited from sales"), "14003");
 }
 

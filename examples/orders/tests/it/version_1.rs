@@ -25,7 +25,7 @@ pub fn context() -> Context {
         .projection(payments)
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub enum OrderCommand {
     Place { customer: String, dollars: u32 },
     Credit { cents: u32 },

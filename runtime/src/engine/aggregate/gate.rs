@@ -55,7 +55,7 @@ impl<C: Serialize> Gate<C> {
 
     /// Queues a command behind those submitted before it for the same aggregate.
     pub async fn submit(&self, request: Request<C>, origin: Origin) -> Result<Pending> {
-        if self.core.is_replica {
+        if self.core.original.is_some() {
             let advice =
                 "this is a read-only replica; send commands to the context that it follows";
             return Err(Error::Forbidden(advice.into()));

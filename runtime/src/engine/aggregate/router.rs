@@ -17,10 +17,18 @@ use crate::model::limits::{BODY_BYTES, check_size};
 use crate::model::provenance::Provenance;
 use crate::model::sender::Reply;
 use crate::model::{Text, json};
+use crate::store::nodes::NodeId;
 
 const TRIPS_A_PEER: usize = 16;
 /// A parcel takes no more commands once it is this long.
 const PARCEL_BYTES: usize = 256 << 10;
+
+pub(super) trait Portable:
+    PartialEq + Serialize + DeserializeOwned + Send + 'static
+{
+}
+
+impl<C: PartialEq + Serialize + DeserializeOwned + Send + 'static> Portable for C {}
 
 /// An admitted command, on its way to another node.
 #[derive(Serialize, Deserialize)]
@@ -33,15 +41,19 @@ pub(crate) struct Forwarded {
 }
 
 /// Runs those whose shards are here. The rest go back, so that none is passed round in a circle.
-pub(super) fn receive<C: Serialize + DeserializeOwned>(
+pub(super) fn receive<C: Portable>(
     gate: &Gate<C>,
+    addressee: NodeId,
     commands: Vec<Forwarded>,
 ) -> Vec<Result<Pending>> {
     // Once for all, so that no command overtakes one that went back.
-    let is_open = !gate.core.stopping.get();
-    let tickets = Vec::from_iter(gate.seats.iter().map(|it| it.ticket().filter(|_| is_open)));
+    let tickets = Vec::from_iter(gate.seats.iter().map(|seat| seat.ticket()));
+    // A parcel for this node's last id was given up on, and later commands may have run.
+    let is_open =
+        !gate.core.stopping.get() && gate.core.cluster.iter().all(|it| it.me() == Some(addressee));
     let run = |Forwarded { id, command, key, expected_version, provenance }| {
-        let ticket = tickets[gate.shard_of(&id)].clone().ok_or_else(Error::moved)?;
+        let ticket =
+            tickets[gate.shard_of(&id)].clone().filter(|_| is_open).ok_or_else(Error::moved)?;
         let command = Ok(json::read(command.get().as_bytes())?);
         let (mut responder, pending) = Responder::new(None);
         responder.ticket = Some(ticket);
@@ -51,7 +63,7 @@ pub(super) fn receive<C: Serialize + DeserializeOwned>(
     commands.into_iter().map(run).collect()
 }
 
-pub(super) fn child<C: Serialize + Send + 'static>(gate: &Arc<Gate<C>>) -> Option<Child> {
+pub(super) fn child<C: Portable>(gate: &Arc<Gate<C>>) -> Option<Child> {
     let mailbox = gate.router.as_ref()?;
     let (gate, bell) = (gate.clone(), mailbox.bell.clone());
     Some(Child::new(format!("the router of `{}`", gate.aggregate), mailbox, move || Router {
@@ -87,7 +99,7 @@ struct Parcel<C> {
     bytes: usize,
 }
 
-impl<C: Serialize + Send + 'static> Worker for Router<C> {
+impl<C: Portable> Worker for Router<C> {
     type Message = Job<C>;
 
     async fn handle(&mut self, arrived: Vec<Job<C>>) -> Result {
@@ -112,7 +124,7 @@ impl<C: Serialize + Send + 'static> Worker for Router<C> {
     }
 }
 
-impl<C: Serialize + Send + 'static> Router<C> {
+impl<C: Portable> Router<C> {
     fn route(&mut self, cluster: &Cluster, jobs: Vec<Job<C>>) {
         let places = Vec::from_iter(self.gate.seats.iter().map(|seat| cluster.place(seat)));
         let mut parcels = BTreeMap::<&Peer, Parcel<C>>::new();
@@ -147,7 +159,8 @@ impl<C: Serialize + Send + 'static> Router<C> {
         let ids = Vec::from_iter(jobs.iter().map(|job| job.id.clone()));
         self.away.extend(ids.iter().cloned());
         *self.trips_to.entry(peer.clone()).or_default() += 1;
-        let errand = Errand::Commands { aggregate: self.gate.aggregate.into(), commands };
+        let errand =
+            Errand::Commands { aggregate: self.gate.aggregate.into(), to: peer.id, commands };
         let answer = cluster.ask::<Vec<Result<Reply>>>(&peer, &errand);
         self.trips.spawn(async move {
             let outcomes = answer.await.unwrap_or_else(|error| vec![Err(error); jobs.len()]);
@@ -166,15 +179,15 @@ impl<C: Serialize + Send + 'static> Router<C> {
     }
 }
 
-impl<C: Serialize> Parcel<C> {
+impl<C: Portable> Parcel<C> {
     fn add(&mut self, job: Job<C>) {
         let Job { id, command, key, expected_version, provenance, .. } = &job;
-        let write = |command| serde_json::value::to_raw_value(command).map_err(Error::failed);
-        let written = command.as_ref().map_err(|error| (**error).clone());
-        let written = written.and_then(|command| guarded(|| write(command)).flatten());
-        let fits =
-            |it: Box<RawValue>| check_size("a command", it.get().len(), BODY_BYTES).map(|()| it);
-        match written.and_then(fits) {
+        let write = |command: &C| {
+            let text = guarded(|| json::write_faithfully(command)).flatten()?;
+            check_size("a command", text.len(), BODY_BYTES)?;
+            RawValue::from_string(text).map_err(Error::failed)
+        };
+        match command.as_ref().map_err(|error| (**error).clone()).and_then(write) {
             Ok(command) => {
                 self.bytes += size_of::<Forwarded>() + id.len() + command.get().len();
                 let (id, key, provenance) = (id.clone(), *key, provenance.clone());

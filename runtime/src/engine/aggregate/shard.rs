@@ -64,11 +64,16 @@ impl<A: Aggregate> Worker for Shard<A> {
         Ok(())
     }
 
-    async fn handle(&mut self, arrived: Vec<Self::Message>) -> Result {
+    async fn handle(&mut self, mut arrived: Vec<Self::Message>) -> Result {
         self.forget_what_is_void();
-        if self.seat.is_some() && self.term.is_none() {
-            arrived.into_iter().for_each(|job| job.responder.pass_on(Err(Error::moved())));
-            return Ok(());
+        if self.seat.is_some() {
+            // One from an earlier term must not overtake those that have gone back before it.
+            let is_late = |job: &mut Job<A::Command>| {
+                let issued = self.term.as_ref().zip(job.responder.ticket.as_ref());
+                !issued.is_some_and(|(term, ticket)| term.issued(ticket))
+            };
+            let late = arrived.extract_if(.., is_late);
+            late.for_each(|job| job.responder.pass_on(Err(Error::moved())));
         }
         let settled = self.settled.load(Ordering::Acquire);
         self.cache.settle(settled);

@@ -10,11 +10,13 @@ use crate::model::Text;
 use crate::model::error::Result;
 use crate::model::reader::Freshness;
 use crate::model::scan::Scan;
+use crate::store::nodes::NodeId;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Errand {
     Commands {
         aggregate: Text,
+        to: NodeId,
         commands: Vec<Forwarded>,
     },
     Row {

@@ -13,7 +13,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 use super::status::Node;
 use crate::model::error::{Error, Result};
@@ -52,7 +52,7 @@ pub(super) enum Place {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Peer {
-    id: NodeId,
+    pub id: NodeId,
     address: String,
 }
 
@@ -67,6 +67,10 @@ impl Cluster {
         self.nodes.announce(&|card| card.address = Some(address.into()));
     }
 
+    pub fn me(&self) -> Option<NodeId> {
+        self.roster.read(|roster| roster.me)
+    }
+
     pub fn shard_seats(&self, shards: usize) -> Vec<Arc<Seat>> {
         (0..shards).map(|number| self.seat(&format!("shard/{number}"))).collect()
     }
@@ -77,35 +81,32 @@ impl Cluster {
         seat.ticket().map_or_else(elsewhere, Place::Here)
     }
 
-    pub async fn at_owner<T: DeserializeOwned>(
+    pub async fn at_owner<T: DeserializeOwned, Work: Future<Output = Result<T>>>(
         &self,
         role: &str,
         errand: Errand,
-        here: impl Future<Output = Result<T>>,
+        here: impl Fn() -> Work,
     ) -> Result<T> {
-        let (seat, began) = (self.seat(role), Instant::now());
-        let unfinished = || match errand.only_reads() {
-            true => Error::moved(),
-            false => Error::OutcomeUnknown("the node lost its lease meanwhile".into()),
-        };
-        while began.elapsed() < PATIENCE {
-            match (self.place(&seat), seat.term()) {
-                (Place::Here(_ticket), Some(term)) => {
-                    return tokio::select! {
-                        biased;
-                        done = here => done,
-                        () = term.ended() => Err(unfinished()),
-                    };
-                }
-                _ if ON_ERRAND.try_with(|()| ()).is_ok() => break,
-                (Place::There(peer), _) => match self.ask(&peer, &errand).await {
-                    Err(error) if error == Error::moved() => {}
-                    Err(Error::OutcomeUnknown(_)) if errand.only_reads() => {}
-                    answer => return answer,
+        let (seat, mut waited) = (self.seat(role), Duration::ZERO);
+        let cut_short = || Error::OutcomeUnknown("the node lost its lease meanwhile".into());
+        while waited < PATIENCE {
+            let outcome = match self.place(&seat) {
+                Place::Here(ticket) => tokio::select! {
+                    biased;
+                    () = seat.ended(&ticket) => Err(cut_short()),
+                    done = here() => return done,
                 },
-                _ => {}
+                _ if ON_ERRAND.try_with(|()| ()).is_ok() => break,
+                Place::There(peer) => self.ask(&peer, &errand).await,
+                Place::Nowhere => Err(Error::moved()),
+            };
+            match outcome {
+                Err(error) if error == Error::moved() => {}
+                Err(Error::OutcomeUnknown(_)) if errand.only_reads() => {}
+                answer => return answer,
             }
             sleep(PAUSE).await;
+            waited += PAUSE;
         }
         Err(Error::moved())
     }
@@ -139,7 +140,7 @@ impl Cluster {
 
     pub fn readiness(&self) -> Result {
         let lost = || Error::Unavailable("this node has lost touch with its database".into());
-        self.roster.read(|roster| roster.me.map(drop)).ok_or_else(lost)
+        self.me().map(drop).ok_or_else(lost)
     }
 
     pub fn describe(&self) -> Vec<Node> {

@@ -22,8 +22,10 @@ struct State {
 }
 
 /// Held by each piece of work under way, so that a hand-over can wait for them.
-#[derive(Clone, Default)]
-pub struct Ticket(Arc<()>);
+#[derive(Clone)]
+pub struct Ticket {
+    term: Arc<u64>,
+}
 
 /// One unbroken time of holding a role.
 #[derive(Clone)]
@@ -50,17 +52,22 @@ impl Seat {
         (number % 2 == 1).then(|| Term { seat: self.clone(), number })
     }
 
+    pub(super) async fn ended(&self, ticket: &Ticket) {
+        self.state.until(|state| state.changes != *ticket.term).await;
+    }
+
     pub(super) fn begin(&self) {
         self.change(|state| {
-            (state.changes, state.door) = (state.changes | 1, Some(Ticket::default()))
+            state.changes |= 1;
+            state.door = Some(Ticket { term: Arc::new(state.changes) });
         });
     }
 
     /// Takes no new work. What it gives counts the work that is still under way.
-    pub(super) fn close(&self) -> Weak<()> {
+    pub(super) fn close(&self) -> Weak<u64> {
         let mut door = None;
         self.change(|state| door = state.door.take());
-        door.map_or_else(Weak::new, |ticket| Arc::downgrade(&ticket.0))
+        door.map_or_else(Weak::new, |ticket| Arc::downgrade(&ticket.term))
     }
 
     pub(super) fn end(&self) {
@@ -80,8 +87,8 @@ impl Term {
         self.seat.state.read(|state| state.changes != self.number)
     }
 
-    pub async fn ended(&self) {
-        self.seat.state.until(|state| state.changes != self.number).await;
+    pub fn issued(&self, ticket: &Ticket) -> bool {
+        self.number == *ticket.term
     }
 }
 

@@ -27,8 +27,8 @@ impl Runtime {
     async fn dispatch(&self, errand: Errand) -> Result<Box<RawValue>> {
         let unknown = |name: &str| Error::NotFound(format!("this node has no `{name}`"));
         match errand {
-            Errand::Commands { aggregate, commands } => {
-                answer(self.0.directory.aggregate(&aggregate)?.receive(commands).await)
+            Errand::Commands { aggregate, to, commands } => {
+                answer(self.0.directory.aggregate(&aggregate)?.receive(to, commands).await)
             }
             Errand::Row { view, key, wait } => {
                 let row = self.view(&view)?.get(&key, wait).await?;

@@ -154,6 +154,10 @@ impl Runtime {
         Ok(self.0.core.latest_head().await?.position)
     }
 
+    pub(crate) fn is_replica(&self) -> bool {
+        self.0.core.original.is_some()
+    }
+
     pub(crate) fn feed(&self) -> Arc<dyn Feed> {
         self.0.feed.clone()
     }

@@ -75,14 +75,14 @@ impl Runtime {
     pub async fn rejoin(&self, upstream: &str) -> Result {
         let inlet = named(&self.0.inlets, "upstream", upstream)?;
         let errand = || Errand::Rejoin(upstream.into());
-        self.0.core.at_owner(&inlet.gauge, errand, inlet.mailbox.ask(Message::Rejoin)).await
+        self.0.core.at_owner(&inlet.gauge, errand, || inlet.mailbox.ask(Message::Rejoin)).await
     }
 
     /// The bytes of a backup of all that is committed now. The context goes on serving.
     pub fn backup(&self) -> impl Stream<Item = Result<Vec<u8>>> + Send + Unpin + use<> {
         let running = self.0.clone();
         let chunks = async move {
-            if running.core.is_replica {
+            if running.core.original.is_some() {
                 let advice =
                     "a replica has no keys or checkpoints; back up the context that it follows";
                 return stream::iter([Err(Error::Forbidden(advice.into()))]).left_stream();
@@ -103,10 +103,10 @@ impl Runtime {
     pub async fn rebuild(&self, view: &str) -> Result {
         let errand = || Errand::Rebuild(view.into());
         if let Some(outlet) = self.outlet(SubscriberKind::Projection, view) {
-            return self.0.core.at_owner(&outlet.gauge, errand, outlet.rewind(0)).await;
+            return self.0.core.at_owner(&outlet.gauge, errand, || outlet.rewind(0)).await;
         }
         let view = self.0.directory.view(view)?;
-        self.0.core.at_owner(&view.gauge, errand, view.mailbox.ask(|answer| answer)).await
+        self.0.core.at_owner(&view.gauge, errand, || view.mailbox.ask(|answer| answer)).await
     }
 
     /// Makes `relay` publish its events after `position` again, under new message ids.
@@ -115,7 +115,7 @@ impl Runtime {
         let outlet =
             outlet.ok_or_else(|| Error::NotFound(format!("there is no relay {relay:?}")))?;
         let errand = || Errand::Replay(relay.into(), position);
-        self.0.core.at_owner(&outlet.gauge, errand, outlet.rewind(position)).await
+        self.0.core.at_owner(&outlet.gauge, errand, || outlet.rewind(position)).await
     }
 
     fn outlet(&self, kind: SubscriberKind, name: &str) -> Option<&Outlet> {
@@ -126,7 +126,7 @@ impl Runtime {
     pub(super) async fn order(&self, id: &str, verdict: Verdict) -> Result {
         let (name, offset) = letters::parse_id(id)?;
         let reaction = named(&self.0.reactions, "workflow or effect", name)?;
-        let here = reaction.mailbox.ask(|answer| Order { offset, verdict, answer });
+        let here = || reaction.mailbox.ask(|answer| Order { offset, verdict, answer });
         self.0.core.at_owner(&reaction.gauge, || Errand::Order(id.into(), verdict), here).await
     }
 }

@@ -65,14 +65,14 @@ impl Runtime {
 
     pub(super) async fn tick(&self, process: &Scheduled) -> Result {
         let errand = || Errand::Tick(process.gauge.name.into());
-        self.0.core.at_owner(&process.gauge, errand, process.mailbox.ask(|answer| answer)).await
+        self.0.core.at_owner(&process.gauge, errand, || process.mailbox.ask(|answer| answer)).await
     }
 
     pub(super) async fn settle_one(&self, gauge: &Gauge) -> Result {
         if gauge.kind == SubscriberKind::Process {
             return Ok(());
         }
-        let here = async {
+        let here = || async {
             match self.inlet_of(gauge) {
                 Some(inlet) => inlet.mailbox.ask(Message::CatchUp).await,
                 None => self.wait_for(gauge).await,

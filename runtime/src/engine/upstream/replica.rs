@@ -14,10 +14,9 @@ use crate::engine::context::Context;
 use crate::engine::core::Core;
 use crate::engine::feed::LONG_POLL;
 use crate::engine::runtime::Runtime;
-use crate::engine::status::SubscriberKind;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
-use crate::store::record::{Commit, Record};
+use crate::store::record::{Commit, Head, Record};
 use crate::store::{After, Log, Store};
 
 const NOTE: &str = "follows";
@@ -41,6 +40,7 @@ pub(crate) struct Tail {
     context: String,
     offset: u64,
     last: Option<EventId>,
+    limit: usize,
     pub wait: bool,
 }
 
@@ -48,12 +48,13 @@ pub(crate) struct Tail {
 pub(crate) struct Tailed {
     /// One for each event.
     commits: Vec<Commit>,
-    lag: u64,
+    head: Head,
 }
 
 impl Context {
     /// Makes it a read-only replica of `original`, with views of its own. It refuses commands, and
-    /// runs no workflow, effect, process or relay. Start it on a new store, or on a replica's.
+    /// runs no workflow, effect, process, relay or SQL view. Start it on a new store, or on a
+    /// replica's.
     pub fn follow(mut self, original: impl Into<Original>) -> Self {
         self.original = Some(original.into());
         self
@@ -62,7 +63,19 @@ impl Context {
     pub(in crate::engine) fn shed_what_acts(&mut self) {
         self.reactions.clear();
         self.processes.clear();
-        self.outlets.retain(|outlet| outlet.kind == SubscriberKind::Projection);
+        self.outlets.clear();
+    }
+}
+
+impl Original {
+    /// Its head now, which a read of the latest rows must wait for.
+    pub(in crate::engine) async fn head(&self, core: &Core) -> Result<Head> {
+        let tail = Tail { context: core.name.into(), offset: 0, last: None, limit: 0, wait: false };
+        let asked = tokio::time::timeout(core.settings.view_wait, self.0.tail(tail)).await;
+        let head = asked.map_err(Error::failed).flatten().map(|tailed| tailed.head);
+        head.map_err(|error| {
+            Error::ViewBehind(format!("this replica cannot tell what is latest: {error}"))
+        })
     }
 }
 
@@ -104,17 +117,20 @@ impl Copier for Replica {
         let pull = async move {
             let (context, offset) = (core.name.into(), core.head().offset);
             let last = if offset > 0 { Some(core.event_at(offset).await?.event_id) } else { None };
-            Ok((offset, original.0.tail(Tail { context, offset, last, wait }).await?))
+            Ok((
+                offset,
+                original.0.tail(Tail { context, offset, last, limit: EVENTS_A_PULL, wait }).await?,
+            ))
         };
         Ok(pull.boxed())
     }
 
-    async fn copy(&mut self, (offset, Tailed { commits, lag }): Self::Pulled) -> Result<u64> {
+    async fn copy(&mut self, (offset, Tailed { commits, head }): Self::Pulled) -> Result<u64> {
         if offset != self.core.head().offset {
             return Err(Error::Unavailable("the replica's log moved during a pull".into()));
         }
         self.core.committer.write(commits.into_iter().map(Record::Commit).collect()).await?;
-        Ok(lag)
+        Ok(head.offset.saturating_sub(self.core.head().offset))
     }
 
     async fn rejoin(&mut self) -> Result {
@@ -125,7 +141,8 @@ impl Copier for Replica {
 impl Tail {
     fn read(&self, log: &dyn Log) -> Result<Tailed> {
         let (context, offset) = (&self.context, self.offset);
-        let mut events = log.read(After::Offset(offset), EVENTS_A_PULL)?;
+        let events = log.read(After::Offset(offset), self.limit.min(EVENTS_A_PULL))?;
+        log.refresh()?;
         let last = if offset > 0 { log.read(After::Offset(offset - 1), 1)?.pop() } else { None };
         if last.map(|event| event.event_id) != self.last {
             return Err(Error::Diverged(format!(
@@ -133,9 +150,10 @@ impl Tail {
                  a backup, or its address serves another log. If so, start on a new store"
             )));
         }
-        let reached = events.last().map_or(offset, |event| event.offset);
-        let lag = log.head().get().offset.saturating_sub(reached);
-        Ok(Tailed { commits: events.drain(..).map(Commit::from).collect(), lag })
+        Ok(Tailed {
+            commits: events.into_iter().map(Commit::from).collect(),
+            head: log.head().get(),
+        })
     }
 }
 

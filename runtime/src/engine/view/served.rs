@@ -17,17 +17,17 @@ use crate::engine::status::{Gauge, Reading, SubscriberKind};
 use crate::model::error::{Error, Result};
 use crate::model::limits::{VIEW_KEY_BYTES, check_text};
 use crate::model::reader::{Freshness, Reader, ViewPort};
-use crate::model::scan::{Page, Scan, row_place};
+use crate::model::scan::{Page, Scan, Table, row_place};
 use crate::model::view::View;
 use crate::store::Log;
 use crate::store::record::Head;
+use crate::store::threads::Threads;
 
 pub struct ServedView {
     pub(super) core: Arc<Core>,
     pub plan: Arc<ViewPlan>,
     pub gauge: Arc<Gauge>,
     pub mailbox: Mailbox<Rebuild>,
-    /// A reader holds it for the length of a read, so that no table is dropped under one.
     pub(super) tables: Arc<RwLock<Tables>>,
     /// The log's head at start-up. A crash can set a view back, and no reader should see that.
     floor: u64,
@@ -93,7 +93,10 @@ impl ServedView {
         let wanted = match freshness {
             Freshness::Any => Head { offset: self.floor, position: 0 },
             Freshness::Position(position) => Head { offset: self.floor, position },
-            Freshness::Latest => self.core.latest_head().await?,
+            Freshness::Latest => match &self.core.original {
+                Some(original) => original.head(&self.core).await?,
+                None => self.core.latest_head().await?,
+            },
         };
         let is_ready = |reading: &Reading| {
             if let Some(fit) = self.old_rows(has_index) {
@@ -123,10 +126,11 @@ impl ServedView {
 
 impl ViewPort for ServedView {
     fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        let here = async move {
+        let here = move || async move {
             self.catch_up(wait, None).await?;
-            let (tables, place) = (self.tables.clone(), row_place(key));
-            let row = self.core.look_up(move |_| tables.read().served.table.get(&place)).await?;
+            let (tables, threads, place) = (self.tables.clone(), self.core.threads, row_place(key));
+            let get = move |_: &dyn Log| read_served(&tables, threads, |table| table.get(&place));
+            let row = self.core.look_up(get).await?;
             row.map(String::from_utf8).transpose().map_err(|it| Error::Damaged(it.to_string()))
         };
         async move {
@@ -138,14 +142,35 @@ impl ViewPort for ServedView {
     }
 
     fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        let asked = scan.clone();
-        let here = async move {
-            self.catch_up(wait, scan.index.as_ref()).await?;
-            let (tables, plan) = (self.tables.clone(), self.plan.clone());
-            let run = move |_: &dyn Log| scan.run(&*tables.read().served.table, &plan.indexes);
-            self.core.store_in_turn(run).await
-        };
-        let errand = move || Errand::Rows { view: self.plan.name.into(), scan: asked, wait };
-        self.core.at_owner(&self.gauge, errand, here).boxed()
+        async move {
+            let here = || async {
+                self.catch_up(wait, scan.index.as_ref()).await?;
+                let (tables, threads) = (self.tables.clone(), self.core.threads);
+                let (scan, plan) = (scan.clone(), self.plan.clone());
+                let run = move |table: &dyn Table| scan.run(table, &plan.indexes);
+                self.core.store_in_turn(move |_| read_served(&tables, threads, run)).await
+            };
+            let errand = || Errand::Rows { view: self.plan.name.into(), scan: scan.clone(), wait };
+            self.core.at_owner(&self.gauge, errand, here).await
+        }
+        .boxed()
     }
+}
+
+/// A local table is read under the lock, so that it is not dropped meanwhile. A remote read may
+/// take too long for that, so it is tried again if its table was.
+fn read_served<T>(
+    tables: &RwLock<Tables>,
+    threads: Threads,
+    read: impl Fn(&dyn Table) -> Result<T>,
+) -> Result<T> {
+    if threads != Threads::Remote {
+        return read(&*tables.read().served.table);
+    }
+    let served = || tables.read().served.table.clone();
+    let first = served();
+    read(&*first).or_else(|error| match served() {
+        next if Arc::ptr_eq(&first, &next) => Err(error),
+        next => read(&*next),
+    })
 }

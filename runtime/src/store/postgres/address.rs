@@ -10,7 +10,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::model::error::{Error, Failure, Result, with_causes};
@@ -30,6 +30,10 @@ impl Address {
         }
         // The driver knows neither `verify-full` nor `sslrootcert`.
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
+        // Or else part of the password would be taken for the host, and shown in messages.
+        if base.matches('@').count() > 1 || query.contains('@') {
+            return Err(wrong("percent-encode any `@` or `?` in the password or a parameter"));
+        }
         let (ours, theirs): (Vec<_>, Vec<_>) = query
             .split('&')
             .partition(|pair| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert="));
@@ -60,6 +64,13 @@ impl Address {
             wrong(&format!("the certificates to trust cannot be read: {}", with_causes(&*cause)))
         })?;
         Ok(Self { config, tls: MakeRustlsConnect::new(tls) })
+    }
+
+    /// Of the hosts that it lists, whichever takes writes.
+    pub fn primary(&self) -> Self {
+        let mut primary = self.clone();
+        primary.config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+        primary
     }
 }
 

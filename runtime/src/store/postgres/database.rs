@@ -9,6 +9,7 @@ use deadpool_postgres::{Hook, HookError, Manager, Object, Pool};
 use futures_util::TryStreamExt;
 use tokio::runtime::{Builder, Runtime};
 use tokio_postgres::Row;
+use tokio_postgres::error::Severity;
 use tokio_postgres::types::ToSql;
 
 use super::Address;
@@ -34,7 +35,7 @@ pub(super) struct Trouble {
     message: String,
     /// The SQLSTATE, if the server sent one.
     pub code: String,
-    pub was_sent: bool,
+    was_sent: bool,
 }
 
 pub(super) struct Database {
@@ -159,12 +160,15 @@ pub(super) fn session(schema: &str) -> String {
     )
 }
 
-/// An error's SQLSTATE, if it has one, and its words. The server's detail may quote data.
+/// An error's SQLSTATE, unless the session ended with it, and its words. The server's detail may quote data.
 pub(crate) fn explain(error: &(dyn std::error::Error + 'static)) -> (String, String) {
     let mut chain = std::iter::successors(Some(error), |error| error.source());
     match chain.find_map(|error| error.downcast_ref::<tokio_postgres::Error>()) {
         Some(error) => match error.as_db_error() {
-            Some(refusal) => (refusal.code().code().into(), refusal.message().into()),
+            Some(refusal) if refusal.parsed_severity() == Some(Severity::Error) => {
+                (refusal.code().code().into(), refusal.message().into())
+            }
+            Some(farewell) => (String::new(), farewell.message().into()),
             None => (String::new(), with_causes(error)),
         },
         None => (String::new(), error.to_string()),
@@ -175,7 +179,7 @@ impl Trouble {
     /// Whether it is certain that nothing was committed: the statement was not sent, or it failed
     /// in a way that only comes before a commit.
     pub fn is_refusal(&self) -> bool {
-        let classes = ["22", "23", "25", "40", "42", "53", "54", "55P03", "BW"];
+        let classes = ["22", "23", "25006", "40P01", "42", "53100", "54", "55P03", "BW"];
         !self.was_sent || classes.iter().any(|class| self.code.starts_with(class))
     }
 

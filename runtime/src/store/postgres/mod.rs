@@ -47,14 +47,16 @@ pub(crate) struct Postgres {
 impl Postgres {
     /// Creates the schema if need be, and joins its nodes as one that is starting.
     pub fn open(address: &Address, context: &str) -> Result<Self> {
-        Self::join(Database::new(address.clone(), schema::name_for(context)), context)
+        Self::join(Database::new(address.primary(), schema::name_for(context)), context)
     }
 
     /// Opens it only to read, as a hot standby allows. Its head moves only as it is read.
     pub fn observe(address: &Address, context: &str) -> Result<Self> {
         let database = Database::new(address.clone(), schema::name_for(context));
-        let secret = schema::find(&database, context)?.ok_or_else(|| schema::missing(&database))?;
-        Ok(Self::new(database, secret))
+        match schema::exists(&database, context)? {
+            true => Ok(Self::new(database, String::new())),
+            false => Err(schema::missing(&database)),
+        }
     }
 
     fn join(database: Database, context: &str) -> Result<Self> {
@@ -249,7 +251,8 @@ impl Log for Postgres {
 
     fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
         let unwanted = self.tables()?.into_iter().filter(|name| !keep(name));
-        unwanted.for_each(|name| Relation::named(&self.database, &name).remove());
+        let me = self.node.id()?;
+        unwanted.for_each(|name| Relation::named(&self.database, &name).remove(me));
         Ok(())
     }
 

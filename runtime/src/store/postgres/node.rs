@@ -118,7 +118,7 @@ impl Node {
         let verdict = self.database.row(call, &[&node, &*former, &outline, &shards]);
         match &verdict {
             Ok(_) => *former = vec![node],
-            Err(trouble) if trouble.was_sent => former.push(node),
+            Err(trouble) if !trouble.is_refusal() => former.push(node),
             Err(_) => {}
         }
         match verdict?.get(0) {
@@ -168,11 +168,14 @@ impl Nodes for Node {
     fn introduce(&self, outline: u64, shards: Option<usize>) -> Result<Welcome> {
         let (outline, asked, began) = (outline as i64, shards.map(|it| it as i32), Instant::now());
         while began.elapsed() < LINGERING {
-            let call = "call introduce($1, $2, $3)";
-            let welcome = self.database.row(call, &[&self.id()?, &outline, &asked])?;
-            if let Some(shards) = welcome.get(0) {
+            let others =
+                "select outline, shards, exists (select from nodes where id <> $1) from context";
+            let found = self.database.row(others, &[&self.id()?])?;
+            let (theirs, is_alone) = ((found.get(0), found.get(1)), !found.get::<_, bool>(2));
+            let shards = asked.unwrap_or(theirs.1);
+            if is_alone || theirs == (Some(outline), shards) {
                 *self.program.lock() = Some((outline, shards));
-                return Ok(Welcome { shards: shards as usize, is_alone: welcome.get(1) });
+                return Ok(Welcome { shards: shards as usize, is_alone });
             }
             std::thread::sleep(PAUSE);
         }
@@ -181,6 +184,12 @@ impl Nodes for Node {
              program's; stop them all first",
             self.database.address
         )))
+    }
+
+    fn install(&self) -> Result {
+        let (outline, shards) = self.program.lock().unzip();
+        self.database.rows("call install($1, $2, $3)", &[&self.id()?, &outline, &shards])?;
+        Ok(())
     }
 
     fn announce(&self, change: &dyn Fn(&mut Card)) {

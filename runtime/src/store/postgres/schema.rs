@@ -12,36 +12,34 @@ pub(super) fn name_for(context: &str) -> String {
     format!("bailiwick_{context}").chars().take(63).collect()
 }
 
-/// The nodes' secret, if the schema is there and is that of `context`.
-pub(super) fn find(database: &Database, context: &str) -> Result<Option<String>> {
+/// Whether the schema is there. It fails if that is not the schema of `context`.
+pub(super) fn exists(database: &Database, context: &str) -> Result<bool> {
     let tables = "select from pg_tables where schemaname = $1 and tablename = 'context'";
     if database.rows(tables, &[&database.schema])?.is_empty() {
-        return Ok(None);
+        return Ok(false);
     }
-    let found = database.row("select format, name, secret from context", &[])?;
+    let found = database.row("select format, name from context", &[])?;
     check_format(found.get::<_, i32>(0) as u32)?;
     check_context(found.get(1), context, format_args!("the schema {}", database.schema))?;
-    Ok(Some(found.get(2)))
+    Ok(true)
 }
 
+/// It gives the nodes' secret.
 pub(super) fn find_or_create(database: &Database, context: &str) -> Result<String> {
     check_server(database)?;
-    if let Some(secret) = find(database, context)? {
-        return Ok(secret);
+    let schema = &database.schema;
+    if !exists(database, context)? {
+        let created = database.script(&format!(
+            "create schema \"{schema}\"; {} insert into context values ({FORMAT}, '{context}')",
+            include_str!("schema.sql"),
+        ));
+        // Another node may have been first.
+        if !exists(database, context)? {
+            created?;
+        }
     }
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret).map_err(Error::failed)?;
-    let created = database.script(&format!(
-        "create schema if not exists \"{}\"; {} insert into context values ({FORMAT}, '{context}', '{}')",
-        database.schema,
-        include_str!("schema.sql"),
-        hex::encode(secret),
-    ));
-    // Another node may have been first.
-    match (find(database, context)?, created) {
-        (Some(secret), _) => Ok(secret),
-        (None, created) => Err(created.map_or_else(Error::from, |()| missing(database))),
-    }
+    let secret = database.rows("select * from secret", &[])?.pop().map(|row| row.get(0));
+    secret.ok_or_else(|| Error::Setup(format!("connect as the role that owns the schema {schema}")))
 }
 
 pub(super) fn missing(database: &Database) -> Error {
@@ -54,7 +52,7 @@ pub(crate) fn create_from<T>(
     context: &str,
     fill: impl FnOnce(&dyn Log) -> Result<T>,
 ) -> Result<T> {
-    let database = Database::new(address.clone(), name_for(context));
+    let database = Database::new(address.primary(), name_for(context));
     let (schema, draft) =
         (&database.schema, format!("restoring_{:032x}", digest(&[context.as_bytes()])));
     if !database.rows("select from pg_namespace where nspname = $1", &[schema])?.is_empty() {
@@ -65,7 +63,7 @@ pub(crate) fn create_from<T>(
     }
     let discard = || database.script(&format!("drop schema if exists {draft} cascade"));
     discard()?;
-    let made = Postgres::join(Database::new(address.clone(), draft.clone()), context);
+    let made = Postgres::join(Database::new(address.primary(), draft.clone()), context);
     let made = made.and_then(|store| {
         let value = fill(&store)?;
         // Only the restore that filled the draft is still a node of it.
@@ -83,14 +81,13 @@ pub(crate) fn create_from<T>(
 fn check_server(database: &Database) -> Result {
     let server = database.row(
         "select current_setting('server_version_num')::integer >= 150000,
-             current_setting('server_encoding') = 'UTF8', not pg_is_in_recovery(),
+             current_setting('server_encoding') = 'UTF8',
              current_setting('fsync')::boolean",
         &[],
     )?;
     let needs = [
         "must be PostgreSQL 15 or later",
         "must have the encoding UTF8",
-        "is a standby; name the primary, or read from this one with `--follow`",
         "has `fsync` off, so a power cut would lose commits; turn it on",
     ];
     match needs.iter().enumerate().find(|(column, _)| !server.get::<_, bool>(column)) {

@@ -6,11 +6,14 @@
 create table context (
     format integer not null,
     name text not null,
-    secret text not null,
     shards integer not null default 12,
     -- A hash of what the program that runs here is made of.
     outline bigint
 );
+
+-- What the nodes prove themselves to each other with. With no policy, only its owner can read it.
+create table secret as select gen_random_uuid() || '-' || gen_random_uuid() as secret;
+alter table secret enable row level security;
 
 -- The end of the log. Its one row is the lock that puts commits in order.
 create table head (page bigint not null, position bigint not null, log_offset bigint not null);
@@ -29,7 +32,7 @@ create index on log (log_offset, page);
 
 -- The context's own events, written with their page.
 create table events (
-    position bigint primary key,
+    position bigint not null,
     version bigint not null,
     time timestamptz not null,
     run bigint not null,
@@ -42,6 +45,8 @@ create table events (
     provenance bytea,
     unique (id, aggregate, version)
 );
+-- For people. The nodes read by position from `log`, and a B-tree would cost a fifth of a commit.
+create index on events using brin (position) with (autosummarize = on);
 
 create table keys (key bytea primary key, page bigint not null);
 create table claims (claim bytea primary key, value bigint not null);
@@ -112,15 +117,16 @@ begin
         raise 'the database has lost commits' using errcode = 'BW002';
     end if;
 
+    -- In a select list, `unnest` does without the temporary table that it fills in `from`.
     insert into log
-    select base_page + n, base_position + p, base_offset + o, records
-    from unnest(pages, page_positions, page_offsets) with ordinality as new (records, p, o, n);
+    select base_page + generate_series(1, last), base_position + unnest(page_positions),
+        base_offset + unnest(page_offsets), unnest(pages);
     insert into events
-    select base_position + n, v, t, r, tv, a, i, ty, d::json, p
-    from unnest(versions, times, runs, type_versions, aggregates, ids, types, datas, provenances)
-        with ordinality as new (v, t, r, tv, a, i, ty, d, p, n);
+    select base_position + generate_series(1, cardinality(ids)), unnest(versions), unnest(times),
+        unnest(runs), unnest(type_versions), unnest(aggregates), unnest(ids), unnest(types),
+        unnest(datas)::json, unnest(provenances);
     if cardinality(new_keys) > 0 then
-        insert into keys select k, base_page + p from unnest(new_keys, key_pages) as new (k, p);
+        insert into keys select unnest(new_keys), base_page + unnest(key_pages);
     end if;
     if cardinality(new_claims) > 0 then
         insert into claims select * from unnest(new_claims, claim_values)
@@ -157,19 +163,10 @@ begin
     commit;
 end $$;
 
--- `shard_count` comes back null if other nodes run another program.
-create procedure introduce(
-    node bigint, program bigint, inout shard_count integer, inout is_alone boolean default null
-) language plpgsql as $$
+create procedure install(node bigint, program bigint, shard_count integer) language plpgsql as $$
 begin
     perform hold_node(node);
-    is_alone := not exists (select from nodes where id <> node);
-    if is_alone then
-        update context set outline = program, shards = coalesce(shard_count, shards);
-    end if;
-    shard_count := (
-        select shards from context where outline = program and shards = coalesce(shard_count, shards)
-    );
+    update context set outline = program, shards = shard_count;
     commit;
 end $$;
 
@@ -226,8 +223,9 @@ begin
     commit;
 end $$;
 
-create procedure drop_table(unwanted text, target text) language plpgsql as $$
+create procedure drop_table(node bigint, unwanted text, target text) language plpgsql as $$
 begin
+    perform hold_node(node);
     set local lock_timeout = '1s';
     delete from derived where name = unwanted;
     execute format('drop table if exists %I', target);

@@ -8,6 +8,7 @@ use super::database::Database;
 use crate::model::error::Result;
 use crate::model::hash::digest;
 use crate::model::scan::{Changes, Table, Visit};
+use crate::store::nodes::NodeId;
 use crate::store::{DerivedTable, Guard};
 
 /// What the table's index has of a key.
@@ -31,8 +32,9 @@ impl Relation {
     }
 
     /// One that a frozen node is reading stays, until a node next starts alone.
-    pub fn remove(self) {
-        let removed = self.database.rows("call drop_table($1, $2)", &[&self.name, &self.relation]);
+    pub fn remove(self, node: NodeId) {
+        let removed =
+            self.database.rows("call drop_table($1, $2, $3)", &[&node, &self.name, &self.relation]);
         if let Err(trouble) = removed {
             tracing::warn!("`{}` is not removed yet: {}", self.name, crate::Error::from(trouble));
         }

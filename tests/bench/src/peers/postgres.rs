@@ -18,9 +18,8 @@ const TABLE: &str = "
         position bigint PRIMARY KEY, stream text COLLATE \"C\" NOT NULL, version bigint NOT NULL,
         time timestamptz NOT NULL, data json NOT NULL, UNIQUE (stream, version))";
 const INSERT: &str = "
-    INSERT INTO events SELECT $1 + number, stream, version, now(), data::json
-    FROM unnest($2::text[], $3::bigint[], $4::text[])
-        WITH ORDINALITY AS new (stream, version, data, number)";
+    INSERT INTO events SELECT $1::bigint + generate_series(1, cardinality($2::text[])),
+        unnest($2), unnest($3::bigint[]), now(), unnest($4::text[])::json";
 
 /// The server that every system on PostgreSQL gets.
 pub fn server(folder: &Path) -> Result<Postgres> {
