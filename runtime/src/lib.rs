@@ -5,7 +5,10 @@
 //! [`testing`]. The repository's `docs` folder has a tutorial and the manual.
 #![warn(missing_docs)]
 // Parts of the engine serve only one feature or another.
-#![cfg_attr(not(all(feature = "cli", feature = "nats", feature = "postgres")), allow(dead_code))]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "nats", feature = "postgres")),
+    allow(dead_code, unused_imports)
+)]
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -77,7 +77,7 @@ pub async fn to_workflow(folder: &Path, load: Load) -> Result<Figures> {
 /// The other context follows over HTTP.
 pub async fn to_other_context(folder: &Path, load: Load) -> Result<Figures> {
     let other = echoing(Context::new("other").aggregate(Account));
-    let echoed_in = open(other, &Store::folder(&folder.join("other")), load.accounts).await?;
+    let echoed_in = open(other, &Store::folder(folder.join("other")), load.accounts).await?;
     let folder = folder.join("bank");
     let (sent_to, address) =
         served(async move || open(bare(), &Store::folder(&folder), load.accounts).await).await?;

@@ -74,7 +74,7 @@ pub async fn cold_loads(folder: &Path, load: Load) -> Result<Figures> {
 
 /// The time for a backup, or for restoring it.
 pub async fn backup(folder: &Path, load: Load, time_the_restore: bool) -> Result<Figures> {
-    let runtime = filled(bare(), &Store::folder(&folder.join("original")), load).await?;
+    let runtime = filled(bare(), &Store::folder(folder.join("original")), load).await?;
     let (path, copy) = (folder.join("backup"), folder.join("copy"));
     let (began, mut file) = (Instant::now(), std::fs::File::create(&path)?);
     let mut chunks = runtime.backup();
