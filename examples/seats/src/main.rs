@@ -79,8 +79,8 @@ fn a_held_seat_is_sold_only_to_its_holder() {
 
 impl View for Standing {
     const NAME: &str = "seats";
-    const INDEXES: &[Index<Self>] = &[Index::new("until", |seat| match seat {
-        Self::Held(_, until) => Some(until.sort_key()),
+    const INDEXES: &[Index<Self>] = &[Index::time("until", |seat| match seat {
+        Self::Held(_, until) => Some(*until),
         _ => None,
     })];
 }

@@ -55,9 +55,26 @@ impl Config {
         let unread = RefCell::new(keys.into_keys().collect());
         let config =
             Self { all: all.map_err(bad_setting)?, data: PathBuf::new(), store: None, unread };
+        // A flag wins over a setting, whichever kind of store each names.
+        let configured = config.get("store")?.filter(|_| place.data.is_none());
+        let store = place.store.or(configured).as_deref().map(database).transpose()?;
         let data = place.data.or(config.get("data")?).unwrap_or(format!("{context}-data").into());
-        let store = place.store.or(config.get("store")?).as_deref().map(database).transpose()?;
+        if data.to_string_lossy().contains("://") {
+            return Err(Error::invalid("data", "must be a folder; give a URL with --store"));
+        }
         Ok(Self { data, store, ..config })
+    }
+
+    /// To serve from a folder by mistake, beside the nodes on a database, would split the context.
+    pub(super) fn check_one_store(&self) -> Result {
+        if self.store.is_none() && self.get::<String>("store")?.is_some() {
+            return Err(Error::Setup(
+                "--data names a folder, and the setting `store` a database. To use the folder, unset \
+                 that; to use the database, drop --data, or give the folder as the setting `data`"
+                    .into(),
+            ));
+        }
+        Ok(())
     }
 
     pub(super) fn store(&self) -> Store {

@@ -88,13 +88,13 @@ pub(super) async fn backup(remote: &Remote, file: &Path) -> Done {
 
 fn verify(context: Context, store: Store, json: bool) -> Done {
     let bar = progress("{spinner} {msg} {elapsed}", 0);
-    let verified = context.verify(store, |step| bar.set_message(step.to_owned()))?;
+    let verified = context.verify(store.clone(), |step| bar.set_message(step.to_owned()))?;
     drop(bar);
     if json {
         print_json(&verified)?;
     } else if verified.rebuild_because.is_none() {
         print(format!(
-            "intact: {} events in {} streams; {} snapshots and {} view entries equal a fresh replay",
+            "intact: {store} has {} events in {} streams; {} snapshots and {} view entries equal a fresh replay",
             verified.events, verified.streams, verified.snapshots, verified.rows
         ))?;
     }

@@ -16,6 +16,7 @@ mod serve;
 mod why;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use axum::Router;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Subcommand};
@@ -31,6 +32,9 @@ pub use clap;
 pub use config::Config;
 pub use output::{print, printable, table};
 pub use serve::stop_signal;
+
+/// How long a subcommand waits for a context that was started just before it.
+const STARTING: Duration = Duration::from_secs(2);
 
 type Build = Box<dyn FnOnce(&Config) -> Result<Context, Failure>>;
 type Routes = Box<dyn FnOnce(&Runtime, &Config) -> Result<Router, Failure>>;
@@ -132,7 +136,7 @@ impl App {
 
     async fn dispatch(self, matches: ArgMatches) -> Result<(), Failure> {
         let json = matches.get_flag("json");
-        let remote = || -> Result<_> {
+        let remote = async || -> Result<_> {
             let url = matches
                 .get_one("url")
                 .cloned()
@@ -140,15 +144,17 @@ impl App {
             let file = std::env::var_os("BAILIWICK_CLIENT_TOKEN_FILE");
             let token = file.map(|file| secrets::read(file.as_ref())).transpose()?;
             let token = token.or(std::env::var("BAILIWICK_TOKEN").ok());
-            Ok(Remote { client: Client::new(&url, token.as_deref())?, json })
+            let client = Client::new(&url, token.as_deref())?;
+            client.wait_for_a_listener(STARTING).await;
+            Ok(Remote { client, json })
         };
         if !matches.subcommand_name().is_some_and(Command::has_subcommand) {
-            let remote = remote()?;
+            let remote = remote().await?;
             return self.run_own.ok_or("there is no such subcommand")?(&matches, remote).await;
         }
         match Command::from_arg_matches(&matches)? {
             Command::Serve(flags) => serve::serve(self, flags).await,
-            Command::Remote(command) => remote::run(command, remote()?).await,
+            Command::Remote(command) => remote::run(command, remote().await?).await,
             Command::Offline(command) => files::run(self, command, json),
         }
     }

@@ -17,6 +17,7 @@ use crate::model::error::{Error, Failure, Result};
 pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
     let stop = stop_signal()?;
     let config = Config::load(app.name, flags.place)?;
+    config.check_one_store()?;
     let mut context = (app.build)(&config)?;
     context.settings = config.settings(&context.settings)?;
     context.settings.test_clock = flags.test_clock.or(context.settings.test_clock);
@@ -119,8 +120,10 @@ fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Re
     {
         let (name, key) = (&upstream.name, plain(&upstream.name));
         match urls.remove(&key) {
-            Some(url) => runtime
-                .connect_to(name, Client::new(&url, tokens.get(&key).map(String::as_str))?)?,
+            Some(url) => {
+                let client = Client::new(&url, tokens.get(&key).map(String::as_str));
+                runtime.connect_to(name, client.map_err(|it| Error::invalid("upstream", it))?)?
+            }
             None => {
                 tracing::warn!("no events will come from `{name}` without `--upstream {name}=URL`")
             }

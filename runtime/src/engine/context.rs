@@ -54,6 +54,7 @@ pub struct Context {
     pub(super) retired: Vec<&'static str>,
     pub(crate) interference: Option<Interference>,
     names: BTreeSet<(&'static str, &'static str)>,
+    projections: BTreeSet<(&'static str, TypeId)>,
     pub(super) mistakes: Vec<Error>,
 }
 
@@ -103,6 +104,7 @@ impl Context {
             retired: Vec::new(),
             interference: None,
             names: BTreeSet::new(),
+            projections: BTreeSet::new(),
             mistakes: Vec::new(),
         };
         context.take_name("context", name);
@@ -166,6 +168,7 @@ impl Context {
         mut self,
         project: impl Fn(&Envelope<E>, &mut Rows<V>) -> Result + Send + Sync + 'static,
     ) -> Self {
+        self.take_projection(V::NAME, function_id(&project));
         let known = self.views.iter().position(|view| view.row == TypeId::of::<V>());
         let number = known.unwrap_or_else(|| {
             self.take_name("view", V::NAME);
@@ -330,9 +333,22 @@ impl Context {
         }
     }
 
+    pub(crate) fn take_projection(&mut self, view: &'static str, function: Option<TypeId>) {
+        if function.is_some_and(|function| !self.projections.insert((view, function))) {
+            self.mistake(format!(
+                "the view `{view}` has the same projection twice, which would count each event twice"
+            ));
+        }
+    }
+
     pub(crate) fn mistake(&mut self, message: String) {
         self.mistakes.push(Error::Setup(message));
     }
+}
+
+/// What tells a function from others, unless it has captured values that may differ.
+pub(crate) fn function_id<F: 'static>(_: &F) -> Option<TypeId> {
+    (size_of::<F>() == 0).then(TypeId::of::<F>)
 }
 
 fn is_a_name(name: &str) -> bool {

@@ -99,7 +99,7 @@ impl Context {
         let views = self.views.iter().map(|plan| ViewOutline {
             name: plan.name,
             row: plan.shape.clone(),
-            indexes: plan.indexes.clone(),
+            indexes: plan.indexes.iter().map(|index| index.name).collect(),
             follows: names(&plan.sources()),
         });
         let reactions = self.reactions.iter().map(|plan| {

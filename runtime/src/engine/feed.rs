@@ -78,6 +78,8 @@ pub(crate) struct Pulled {
     /// The next pull's `after`.
     pub reached: Option<EventId>,
     pub head: u64,
+    /// The types wanted that this context has never had.
+    pub unknown: Vec<String>,
 }
 
 impl LocalFeed {
@@ -110,9 +112,18 @@ impl LocalFeed {
             if done {
                 // A subscriber lags only by what it may want, so the head stops where this did.
                 let head = if at_head { position(reached) } else { core.head().position };
-                return Ok(Pulled { events, reached, head });
+                return Ok(Pulled { events, reached, head, unknown: self.unknown(&pull) });
             }
         }
+    }
+
+    fn unknown(&self, pull: &Pull) -> Vec<String> {
+        let is_known = |name: &str| {
+            let (aggregate, kind) = name.split_once('/').unwrap_or_default();
+            let source = self.sources.own(aggregate);
+            source.is_some_and(|it| it.types.contains(&kind) || it.version_of(kind) > 1)
+        };
+        pull.types.keys().filter(|name| !is_known(name)).cloned().collect()
     }
 
     /// The aggregates and types wanted, unless the subscriber would misread one.

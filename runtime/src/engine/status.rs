@@ -131,7 +131,9 @@ pub(super) struct Reading {
     /// Work that it has besides.
     pub backlog: u64,
     pub dead_letters: u64,
-    /// `Retrying` or `Stopped`, and why.
+    /// Whether it has had all of the log that it copies, at some time in this run.
+    pub has_caught_up: bool,
+    /// `Retrying` or `Stopped`, and why; or `Live`, and a remark.
     pub trouble: Option<(SubscriberState, String)>,
     /// Since when it has had work and made no progress.
     #[serde(skip)]
@@ -208,9 +210,9 @@ impl Gauge {
         let state = match trouble {
             Some(SubscriberState::Stopped) => SubscriberState::Stopped,
             _ if lag > 0 && stalled => SubscriberState::Stalled,
-            Some(state) => state,
-            None if lag > 0 => SubscriberState::Working,
-            None => SubscriberState::Live,
+            Some(SubscriberState::Retrying) => SubscriberState::Retrying,
+            _ if lag > 0 => SubscriberState::Working,
+            _ => SubscriberState::Live,
         };
         let rebuild_lag = reading.rebuilt.map(|offset| head.offset.saturating_sub(offset));
         let (name, last_tick, next_tick) = (self.name.into(), reading.last_tick, reading.next_tick);

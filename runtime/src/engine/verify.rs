@@ -52,7 +52,10 @@ impl Context {
         }
         let log = store.open(self.name)?;
         // No program has this outline, so it is refused while any node runs.
-        log.nodes().map(|nodes| nodes.introduce(store.draw()?, None)).transpose()?;
+        if log.nodes().is_some_and(|nodes| nodes.introduce(0, None).is_err()) {
+            log.close(true)?;
+            return Err(Error::Setup(format!("nodes are running on {store}; stop them all first")));
+        }
         let mut verified = Verified { events: log.head().get().position, ..Verified::default() };
         let compared = self.compare(&*log, &store, &mut verified, &mut progress);
         let damage = log.halted().get();

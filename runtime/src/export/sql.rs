@@ -1,12 +1,13 @@
 //! A view in the user's own PostgreSQL tables.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::sql_sink::SqlSink;
-use crate::engine::context::Context;
+use crate::engine::context::{Context, function_id};
 use crate::engine::outlet::OutletPlan;
 use crate::engine::source::EventType;
 use crate::engine::status::SubscriberKind;
@@ -26,19 +27,21 @@ pub struct SqlView {
     script: &'static str,
     events: Vec<EventType>,
     projections: Vec<Project>,
+    functions: Vec<Option<TypeId>>,
 }
 
 impl SqlView {
     /// A view in the database at `url`, whose tables `script` drops, if they exist, and creates.
     /// The script runs at first, at each rebuild, and whenever its text has changed.
     pub fn new(name: &'static str, url: &str, script: &'static str) -> Self {
-        let (events, projections) = Default::default();
+        let (events, projections, functions) = Default::default();
         Self {
             name,
             address: Address::parse(url).map(|address| address.primary()),
             script,
             events,
             projections,
+            functions,
         }
     }
 
@@ -47,6 +50,7 @@ impl SqlView {
         mut self,
         project: impl Fn(&Envelope<E>, &mut Sql) -> Result + Send + Sync + 'static,
     ) -> Self {
+        self.functions.push(function_id(&project));
         self.events.push(EventType::of::<E>());
         self.projections.push(Arc::new(move |event, sql| project(&event.open()?, sql)));
         self
@@ -56,7 +60,8 @@ impl SqlView {
 impl Context {
     /// Adds a view that is kept in SQL tables. It works with any kind of store.
     pub fn sql_view(mut self, view: SqlView) -> Self {
-        let SqlView { name, address, script, events, projections } = view;
+        let SqlView { name, address, script, events, projections, functions } = view;
+        functions.into_iter().for_each(|function| self.take_projection(name, function));
         let address = match address {
             Ok(address) => address,
             Err(error) => {

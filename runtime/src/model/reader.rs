@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::error::Result;
 use super::json;
 use super::scan::{Item, Page, Scan, Table, row_place};
-use super::view::View;
+use super::view::{IndexPlan, View};
 
 /// Reads the view `V`. Get one from a [`Host`](crate::Host).
 ///
@@ -96,7 +96,7 @@ impl<V: View> Pages<V> {
 /// Rows that nothing changes.
 pub(crate) struct FixedView {
     pub table: Arc<dyn Table>,
-    pub indexes: Vec<&'static str>,
+    pub indexes: Vec<IndexPlan>,
 }
 
 impl ViewPort for FixedView {

@@ -131,7 +131,7 @@ impl<V: View> Rows<V> {
 fn index_places<V: View>(key: &str, row: Option<&V>) -> Result<Vec<Vec<u8>>> {
     let mut places = Vec::new();
     for index in V::INDEXES {
-        if let Some(value) = row.and_then(index.value) {
+        if let Some(value) = row.and_then(|row| index.value_of(row)) {
             check_size("an index value", value.len(), VIEW_KEY_BYTES)?;
             places.push(index_place(index.name, &value, key));
         }

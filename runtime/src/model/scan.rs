@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::error::{Error, Result};
 use super::json;
 use super::limits::{PAGE_BYTES, VIEW_KEY_BYTES, check_page, check_size};
-use super::view::Sortable;
+use super::view::{IndexPlan, Kind, Sortable};
 
 /// Sorts after every byte of UTF-8.
 const PAST_TEXT: u8 = 0xFF;
@@ -114,15 +114,15 @@ impl Scan {
         Self { reverse: true, ..self }
     }
 
-    pub(crate) fn run(&self, table: &dyn Table, indexes: &[&str]) -> Result<Page<Box<RawValue>>> {
-        if let Some(index) = self.index.as_deref().filter(|index| !indexes.contains(index)) {
-            let message = format!("there is no index `{index}`; the view has {indexes:?}");
-            return Err(Error::invalid("index", message));
-        }
+    pub(crate) fn run(
+        &self,
+        table: &dyn Table,
+        indexes: &[IndexPlan],
+    ) -> Result<Page<Box<RawValue>>> {
         let limit = self.limit.unwrap_or(100);
         check_page(limit)?;
         let (mut entries, mut bytes, mut more) = (Vec::new(), 0, false);
-        let range = self.range()?;
+        let range = self.in_terms_of(indexes)?.range()?;
         if !range.is_empty() {
             table.scan(range, self.reverse, limit + 1, &mut |key, row| {
                 more = entries.len() == limit || bytes > PAGE_BYTES;
@@ -138,6 +138,22 @@ impl Scan {
         let items =
             entries.into_iter().map(|(key, row)| Ok(Item { key: self.key_in(&key), value: row? }));
         Ok(Page { items: items.collect::<Result<_>>()?, next })
+    }
+
+    /// The same scan, with its bounds written as its index writes values.
+    fn in_terms_of(&self, indexes: &[IndexPlan]) -> Result<Self> {
+        let Some(name) = &self.index else { return Ok(self.clone()) };
+        let index = indexes.iter().find(|index| index.name == name).ok_or_else(|| {
+            let known = Vec::from_iter(indexes.iter().map(|index| index.name));
+            Error::invalid("index", format!("there is no index `{name}`; the view has {known:?}"))
+        })?;
+        if index.kind == Kind::Number && self.prefix.is_some() {
+            return Err(Error::invalid("prefix", "a number has none; use `from` and `to`"));
+        }
+        let bound = |field, text: &Option<String>| {
+            text.as_ref().map(|it| index.bound(field, it)).transpose()
+        };
+        Ok(Self { from: bound("from", &self.from)?, to: bound("to", &self.to)?, ..self.clone() })
     }
 
     fn range(&self) -> Result<Range<Vec<u8>>> {

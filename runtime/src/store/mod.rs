@@ -212,8 +212,11 @@ fn check_format(found: u32) -> Result {
 /// A hash of the running program. If it cannot be read, a number that no other run shares.
 fn this_build() -> u64 {
     static BUILD: LazyLock<u64> = LazyLock::new(|| {
-        let program = std::env::current_exe().and_then(std::fs::read);
-        program.map_or_else(|_| fastrand::u64(..), |bytes| xxhash_rust::xxh3::xxh3_64(&bytes))
+        let mut hasher = blake3::Hasher::new();
+        let program = std::env::current_exe().and_then(std::fs::File::open);
+        let hashed = program.and_then(|file| hasher.update_reader(file).map(|it| it.finalize()));
+        hashed
+            .map_or_else(|_| fastrand::u64(..), |hash| xxhash_rust::xxh3::xxh3_64(hash.as_bytes()))
     });
     *BUILD
 }

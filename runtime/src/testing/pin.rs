@@ -29,7 +29,9 @@ pub fn pin(mut context: Context, file: impl AsRef<Path>) {
         pinned.extend(new);
         let lines: Vec<_> =
             pinned.iter().map(|known| succeed("pinning", json::write(known))).collect();
-        let written = std::fs::write(file, format!("[\n{}\n]\n", lines.join(",\n")));
+        let folder = file.parent().map_or(Ok(()), std::fs::create_dir_all);
+        let written =
+            folder.and_then(|()| std::fs::write(file, format!("[\n{}\n]\n", lines.join(",\n"))));
         written.unwrap_or_else(|error| panic!("cannot write {}: {error}", file.display()));
     }
 }

@@ -19,7 +19,7 @@ use crate::model::process::{CursorPort, Tick};
 use crate::model::publisher::Published;
 use crate::model::reader::{FixedView, Reader};
 use crate::model::sender::{CommandPort, Reply, Request, Sender};
-use crate::model::view::{View, index_names};
+use crate::model::view::{IndexPlan, View};
 use crate::store::memory::MemoryTable;
 
 /// Starts the specification of a process. Its views are empty and every command succeeds.
@@ -129,7 +129,7 @@ impl Host for World {
 
     fn reader<V: View>(&self) -> Result<Reader<V>> {
         let table: Arc<MemoryTable> = self.views.get(V::NAME).cloned().unwrap_or_default();
-        Ok(Reader::new(Arc::new(FixedView { table, indexes: index_names::<V>() })))
+        Ok(Reader::new(Arc::new(FixedView { table, indexes: IndexPlan::all::<V>() })))
     }
 }
 

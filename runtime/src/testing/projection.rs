@@ -13,7 +13,7 @@ use crate::model::json;
 use crate::model::limits::PAGE_ITEMS;
 use crate::model::rows::Rows;
 use crate::model::scan::Scan;
-use crate::model::view::{View, index_names};
+use crate::model::view::{IndexPlan, View};
 use crate::store::memory::MemoryTable;
 
 /// Starts the specification of the projections that keep view `V`, which is empty.
@@ -80,7 +80,7 @@ impl<V: View> ProjectionSpec<V> {
     /// Expects `scan` to find exactly these rows, in this order.
     #[track_caller]
     pub fn then_scan<'a>(self, scan: Scan, rows: impl IntoIterator<Item = (&'a str, V)>) {
-        let page = succeed("the scan", scan.run(&*self.table, &index_names::<V>()));
+        let page = succeed("the scan", scan.run(&*self.table, &IndexPlan::all::<V>()));
         let found = page
             .items
             .into_iter()

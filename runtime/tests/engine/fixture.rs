@@ -63,7 +63,7 @@ impl State for Tally {
 impl View for Tally {
     const NAME: &str = "tallies";
     const INDEXES: &[Index<Self>] =
-        &[Index::new("sum", |tally| Some(u64::try_from(tally.sum).ok()?.sort_key()))];
+        &[Index::number("sum", |tally| Some(u64::try_from(tally.sum).ok()?.into()))];
 }
 
 pub fn tallies(event: &Envelope<Did>, rows: &mut Rows<Tally>) -> Result {

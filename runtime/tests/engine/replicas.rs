@@ -58,4 +58,9 @@ async fn the_latest_rows_of_a_replica_are_the_originals_or_none() {
     original.shutdown().await.unwrap();
     assert!(matches!(rows.latest().get("a").await, Err(Error::ViewBehind(_))));
     assert_eq!(rows.get("a").await, Ok(Some(Tally::of(0..20_000))));
+    assert_eq!(replica.readiness(), Ok(()));
+
+    let too_late = start(whole().follow(&original), &Store::memory()).await;
+    sleep(10).await;
+    assert_mentions(too_late.readiness().unwrap_err(), &["catch up"]);
 }

@@ -105,3 +105,23 @@ async fn another_log_under_the_same_name_is_noticed() {
     }
     assert_eq!(seen(&follower, "a").await, [1, 2]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_type_that_the_upstream_lacks_is_pointed_out() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    enum Misspelt {
+        Added(i64),
+        Sayed,
+    }
+    impl Contract for Misspelt {
+        const CONTEXT: &str = "test";
+        const AGGREGATE: &str = "counter";
+    }
+    let upstream = start(context(), &Store::memory()).await;
+    let runtime = start(Context::new("other").subscribe::<Misspelt>(), &Store::memory()).await;
+    runtime.connect(&upstream).unwrap();
+    runtime.settle().await.unwrap();
+    let Subscriber { state, error, .. } = subscriber(&runtime, "test");
+    assert_eq!(state, SubscriberState::Live);
+    assert_mentions(error.unwrap(), &["has no `counter/Sayed`;"]);
+}

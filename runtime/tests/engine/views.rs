@@ -180,3 +180,37 @@ proptest! {
         tokio.block_on(scans_equal_a_sorted_map(amounts, prefix, limit));
     }
 }
+
+#[test]
+fn the_bounds_of_a_scan_are_read_as_its_index_has_its_values() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Amount(i64);
+    impl View for Amount {
+        const NAME: &str = "amounts";
+        const INDEXES: &[Index<Self>] = &[
+            Index::number("number", |it| Some(it.0.into())),
+            Index::time("time", |it| Timestamp::from_second(it.0).ok()),
+        ];
+    }
+    let put = |event: &Envelope<Did>, rows: &mut Rows<Amount>| match event.data {
+        Did::Added(amount) => rows.put(&amount.to_string(), Amount(amount)),
+        _ => Ok(()),
+    };
+    let view = || testing::projection().when(put, "a", [10, -20, 9, -3, 0].map(Did::Added));
+    let rows = [("-3", -3), ("0", 0), ("9", 9)];
+    for scan in [
+        Scan::by("number").from("-3").to(9),
+        Scan::by("time").from("1969-12-31T23:59:57Z").to("1970-01-01T01:00:09+01:00"),
+    ] {
+        view().then_scan(scan, rows.map(|(key, amount)| (key, Amount(amount))));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_bound_that_its_index_cannot_read_is_refused() {
+    let runtime = start(context().projection(tallies), &Store::memory()).await;
+    for scan in [Scan::by("sum").equal("one"), Scan::by("sum").prefix("1")] {
+        let page = runtime.reader::<Tally>().unwrap().scan(scan).await;
+        assert!(matches!(page, Err(Error::Invalid { .. })));
+    }
+}

@@ -25,3 +25,9 @@ async fn start_up_names_each_wiring_mistake() {
     }
     assert_eq!(start(context(), &store).await.head(), 0);
 }
+
+#[test]
+fn a_projection_that_is_added_twice_is_refused() {
+    let twice = context().projection(tallies).projection(tallies);
+    assert_mentions(twice.describe().unwrap_err(), &["`tallies`", "twice"]);
+}

@@ -100,7 +100,7 @@ pub struct Collection {
 
 impl View for Collection {
     const NAME: &str = "collections";
-    const INDEXES: &[Index<Self>] = &[Index::new("due", |it| Some(it.next_attempt?.sort_key()))];
+    const INDEXES: &[Index<Self>] = &[Index::time("due", |it| it.next_attempt)];
 }
 
 pub fn project_collections(event: &Envelope<InvoiceEvent>, rows: &mut Rows<Collection>) -> Result {

@@ -1,6 +1,6 @@
 //! The view `payments`, by id. Its index `unmatched` is a person's list of work.
 
-use bailiwick::{Envelope, Index, Result, Rows, Sortable, Timestamp, View};
+use bailiwick::{Envelope, Index, Result, Rows, Timestamp, View};
 use contracts::catalog::Currency;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ impl View for Receipt {
     const NAME: &str = "payments";
     const INDEXES: &[Index<Self>] = &[
         Index::new("customer", |it| it.customer.clone()),
-        Index::new("unmatched", |it| it.unmatched.as_ref().map(|_| it.received.sort_key())),
+        Index::time("unmatched", |it| it.unmatched.as_ref().map(|_| it.received)),
     ];
 }
 

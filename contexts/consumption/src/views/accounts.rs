@@ -1,6 +1,6 @@
 //! Every account with its billing period, indexed by when it is next due.
 
-use bailiwick::{Envelope, Index, Result, Rows, Sortable, Timestamp, View};
+use bailiwick::{Envelope, Index, Result, Rows, Timestamp, View};
 use contracts::consumption::Period;
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +19,8 @@ pub struct AccountRow {
 
 impl View for AccountRow {
     const NAME: &str = "accounts";
-    const INDEXES: &[Index<Self>] = &[
-        Index::new("due", |row| Some(row.due?.sort_key())),
-        Index::new("billed-by", |row| Some(row.billed_by?.sort_key())),
-    ];
+    const INDEXES: &[Index<Self>] =
+        &[Index::time("due", |row| row.due), Index::time("billed-by", |row| row.billed_by)];
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The last 500 records that came in. The rows are a ring, so a record costs one write.
 
-use bailiwick::{Envelope, Index, Result, Rows, Scan, Sortable, View};
+use bailiwick::{Envelope, Index, Result, Rows, Scan, View};
 use serde::{Deserialize, Serialize};
 
 use crate::usage::Usage;
@@ -17,7 +17,7 @@ pub struct Recent {
 
 impl View for Recent {
     const NAME: &str = "recent-usage";
-    const INDEXES: &[Index<Self>] = &[Index::new("number", |row| Some(row.number.sort_key()))];
+    const INDEXES: &[Index<Self>] = &[Index::number("number", |row| Some(row.number.into()))];
 }
 
 impl Recent {

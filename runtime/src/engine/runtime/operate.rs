@@ -9,7 +9,7 @@ use crate::engine::outlet::Outlet;
 use crate::engine::reaction::letters::{self, DeadLetter};
 use crate::engine::reaction::{Order, Verdict};
 use crate::engine::status::{Status, SubscriberKind};
-use crate::engine::upstream::Message;
+use crate::engine::upstream::{Inlet, Message};
 use crate::model::error::{Error, Result};
 use crate::model::limits::check_page;
 use crate::store::backup::Chunks;
@@ -29,14 +29,18 @@ impl Runtime {
         }
     }
 
-    /// Succeeds unless the context is shutting down, its store has halted or is out of reach, or a
-    /// subscriber has stopped.
+    /// Succeeds unless the context is shutting down, its store has halted or is out of reach, a
+    /// subscriber has stopped, or it is a replica that has yet to catch up.
     pub fn readiness(&self) -> Result {
         if self.0.core.stopping.get() {
             return Err(Error::shutting_down());
         }
         self.0.core.log.halted().get().map_or(Ok(()), Err)?;
         self.0.core.cluster.iter().try_for_each(|cluster| cluster.readiness())?;
+        let is_new = |inlet: &Inlet| !inlet.gauge.reading.read(|reading| reading.has_caught_up);
+        if self.is_replica() && self.0.inlets.values().any(is_new) {
+            return Err(Error::Unavailable("this replica has yet to catch up".into()));
+        }
         self.0.gauges.iter().try_for_each(|gauge| match gauge.reading.get().stopped() {
             Some(cause) => {
                 Err(Error::Unavailable(format!("{} has stopped: {cause}", gauge.title())))

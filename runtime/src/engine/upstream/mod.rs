@@ -62,6 +62,7 @@ impl Upstream {
             upstream: upstream.clone(),
             cursor: Cursor::default(),
             saved: 0,
+            unknown: Vec::new(),
         })
     }
 }
@@ -79,6 +80,7 @@ struct Subscription {
     cursor: Cursor,
     /// The position in the cursor that was last saved.
     saved: u64,
+    unknown: Vec<String>,
 }
 
 impl Copier for Subscription {
@@ -96,7 +98,8 @@ impl Copier for Subscription {
         Ok(async move { feed.pull(pull).await }.boxed())
     }
 
-    async fn copy(&mut self, Pulled { events, reached, head }: Pulled) -> Result<u64> {
+    async fn copy(&mut self, Pulled { events, reached, head, unknown }: Pulled) -> Result<u64> {
+        self.unknown = unknown;
         if self.cursor.after.is_some() && !self.cursor_at(None).types.is_subset(&self.cursor.types)
         {
             // The history still holds, but more of it is wanted now.
@@ -124,6 +127,14 @@ impl Copier for Subscription {
             self.save(copies, reached).await?;
         }
         Ok(head.saturating_sub(position(reached)))
+    }
+
+    /// It is no reason to stop: a subscriber is upgraded before its upstream.
+    fn remark(&self) -> Option<String> {
+        (!self.unknown.is_empty()).then(|| {
+            let (origin, types) = (self.origin(), self.unknown.join("`, `"));
+            format!("`{origin}` has no `{types}`; check the contract, unless they are yet to come")
+        })
     }
 
     async fn rejoin(&mut self) -> Result {

@@ -38,6 +38,11 @@ pub trait Copier: Send + 'static {
     /// Stores what was pulled, and gives the lag that is left.
     fn copy(&mut self, pulled: Self::Pulled) -> impl Future<Output = Result<u64>> + Send;
 
+    /// What a person should know, although copying goes on.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
     fn rejoin(&mut self) -> impl Future<Output = Result> + Send;
 }
 
@@ -100,7 +105,11 @@ impl<C: Copier> Worker for Puller<C> {
                 Message::Connected => {}
                 Message::CatchUp(answer) => self.catching_up.push(answer),
                 Message::Rejoin(answer) => {
-                    let _the_caller_may_have_left = answer.send(self.copier.rejoin().await);
+                    let rejoined = self.copier.rejoin().await;
+                    if rejoined.is_ok() {
+                        self.gauge.report(self.core.head(), |reading| reading.backlog = 1);
+                    }
+                    let _the_caller_may_have_left = answer.send(rejoined);
                 }
             }
             self.failures = 0;
@@ -137,7 +146,16 @@ impl<C: Copier> Puller<C> {
                 if std::mem::take(&mut self.failures) >= FAILURES_TO_WARN {
                     tracing::info!("{} is back", gauge.title());
                 }
-                gauge.report(self.core.head(), |reading| reading.backlog = *lag);
+                let remark = self.copier.remark().map(|remark| (SubscriberState::Live, remark));
+                if let Some((_, news)) =
+                    remark.as_ref().filter(|_| gauge.reading.get().trouble != remark)
+                {
+                    tracing::warn!("{news}");
+                }
+                gauge.report(self.core.head(), |reading| {
+                    (reading.backlog, reading.trouble) = (*lag, remark);
+                    reading.has_caught_up |= *lag == 0;
+                });
             }
             Err(error) => {
                 let state = if error.is_transient() {

@@ -68,7 +68,7 @@ impl Generation {
 
     /// Notes that it has caught up.
     pub fn complete(&mut self, plan: &ViewPlan) -> Result {
-        let indexes = plan.indexes.iter().map(ToString::to_string).collect();
+        let indexes = plan.index_labels();
         let layout = Layout { row: plan.shape.clone(), indexes };
         self.table.write(vec![(COMPLETE.into(), Some(json::write(&layout)?.into()))], 0)?;
         self.layout = Some(layout);

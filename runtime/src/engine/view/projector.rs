@@ -13,7 +13,7 @@ use crate::model::recorded::Recorded;
 use crate::model::rows::Rows;
 use crate::model::scan::{Changes, Table, row_place};
 use crate::model::shape::Shape;
-use crate::model::view::{View, index_names};
+use crate::model::view::{IndexPlan, View};
 use crate::store::memory::MemoryTable;
 use crate::store::record::Head;
 use crate::store::{After, DerivedTable, Log, codec};
@@ -34,7 +34,7 @@ pub struct ViewPlan {
     version: u32,
     /// A hash of all that can be known to change the rows. Wiring sets it.
     pub recipe: String,
-    pub indexes: Vec<&'static str>,
+    pub indexes: Vec<IndexPlan>,
     new_rows: fn(Arc<dyn Table>) -> Box<dyn AnyRows>,
     steps: Vec<Step>,
 }
@@ -71,7 +71,7 @@ impl ViewPlan {
             shape: Shape::of::<V>(),
             version: V::VERSION,
             recipe: String::new(),
-            indexes: index_names::<V>(),
+            indexes: IndexPlan::all::<V>(),
             new_rows: |table| Box::new(Rows::<V>::new(table)),
             steps: Vec::new(),
         }
@@ -96,10 +96,18 @@ impl ViewPlan {
             let upcast = Vec::from_iter(source.upcasters.iter().map(|one| (one.kind, one.version)));
             (source.name(), source.is_contract.then_some(source.types), upcast)
         });
-        let recipe =
-            json::write(&(self.version, &self.shape, &self.indexes, Vec::from_iter(sources)))?;
+        let recipe = json::write(&(
+            self.version,
+            &self.shape,
+            self.index_labels(),
+            Vec::from_iter(sources),
+        ))?;
         self.recipe = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(recipe.as_bytes()));
         Ok(())
+    }
+
+    pub fn index_labels(&self) -> Vec<String> {
+        self.indexes.iter().map(IndexPlan::label).collect()
     }
 
     pub fn sources(&self) -> Sources {

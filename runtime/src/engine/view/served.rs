@@ -89,7 +89,8 @@ impl ServedView {
     }
 
     async fn catch_up(&self, freshness: Freshness, index: Option<&String>) -> Result {
-        let has_index = |old: &Layout| index.is_none_or(|index| old.indexes.contains(index));
+        let index = self.plan.indexes.iter().find(|it| index.is_some_and(|name| name == it.name));
+        let has_index = |old: &Layout| index.is_none_or(|it| old.indexes.contains(&it.label()));
         let wanted = match freshness {
             Freshness::Any => Head { offset: self.floor, position: 0 },
             Freshness::Position(position) => Head { offset: self.floor, position },

@@ -4,6 +4,7 @@ mod ports;
 pub(super) mod transport;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::http::{Method, StatusCode};
@@ -135,6 +136,16 @@ impl Client {
             if status.is_success() { each(&chunk)? } else { refusal.extend(chunk) }
         }
         if status.is_success() { Ok(()) } else { Err(self.refusal(status, &refusal)) }
+    }
+
+    pub(crate) async fn wait_for_a_listener(&self, patience: Duration) {
+        let probe = || self.transport.exchange(self.request(Method::GET, &["healthz"]));
+        let _the_next_call_says_why_not = tokio::time::timeout(patience, async {
+            while probe().await.is_err_and(|lost| !lost.may_have_arrived) {
+                tokio::time::sleep(patience / 100).await;
+            }
+        })
+        .await;
     }
 
     pub(crate) fn request(&self, method: Method, path: &[&str]) -> Call {

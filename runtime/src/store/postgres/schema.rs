@@ -14,9 +14,15 @@ pub(super) fn name_for(context: &str) -> String {
 
 /// Whether the schema is there. It fails if that is not the schema of `context`.
 pub(super) fn exists(database: &Database, context: &str) -> Result<bool> {
-    let tables = "select from pg_tables where schemaname = $1 and tablename = 'context'";
-    if database.rows(tables, &[&database.schema])?.is_empty() {
-        return Ok(false);
+    let schema = &database.schema;
+    let tables = "select has_schema_privilege(schemaname, 'usage') from pg_tables
+        where schemaname = $1 and tablename = 'context'";
+    let Some(found) = database.rows(tables, &[schema])?.pop() else { return Ok(false) };
+    if !found.get::<_, bool>(0) {
+        return Err(Error::Setup(format!(
+            "this role may not use the schema {schema}. A node must be its owner; a replica needs \
+             `usage` on it, and `select` on its tables"
+        )));
     }
     let found = database.row("select format, name from context", &[])?;
     check_format(found.get::<_, i32>(0) as u32)?;
@@ -35,7 +41,15 @@ pub(super) fn find_or_create(database: &Database, context: &str) -> Result<Strin
         ));
         // Another node may have been first.
         if !exists(database, context)? {
-            created?;
+            let advice = |cause| {
+                format!(
+                    "cannot create the schema {schema}: {cause}; the role needs `create` on the database"
+                )
+            };
+            created.map_err(|trouble| match trouble.code == "42501" {
+                true => Error::Setup(advice(Error::from(trouble))),
+                false => trouble.into(),
+            })?;
         }
     }
     let secret = database.rows("select * from secret", &[])?.pop().map(|row| row.get(0));

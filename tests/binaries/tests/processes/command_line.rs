@@ -115,3 +115,15 @@ fn a_setting_that_is_wrong_is_named() {
         assert_mentions(complaint_of(serve.arg(&file).current_dir(folder.path())), words);
     }
 }
+
+#[test]
+fn a_folder_and_a_database_are_never_taken_for_each_other() {
+    let (data, url) = (folder(), "postgres://bank:hunter2@127.0.0.1:1/books");
+    let complaint = complaint_of(bank(["serve", "--data", url]).current_dir(data.path()));
+    assert!(complaint.contains("--store") && !complaint.contains("hunter2"), "{complaint}");
+    for (subcommand, cause) in [("serve", "the setting `store`"), ("verify", "there is no store")] {
+        let mut both = bank([subcommand, "--data"]);
+        assert!(complaint_of(both.arg(data.path()).env("BAILIWICK_STORE", url)).contains(cause));
+    }
+    assert_eq!(std::fs::read_dir(data.path()).unwrap().count(), 0);
+}
