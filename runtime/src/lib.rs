@@ -21,15 +21,19 @@ pub mod testing;
 pub use jiff::Timestamp;
 
 pub use model::aggregate::{Aggregate, State, Target};
+pub use model::caller::Caller;
 pub use model::claim::{Claim, Claimed};
-pub use model::commands::Commands;
+pub use model::commands::{Commands, Targets};
 pub use model::decision::Decision;
 pub use model::effect::Call;
+pub use model::envelope::Envelope;
 pub use model::error::{Error, Failure, Rejection, Result};
-pub use model::event::{Contract, Envelope, Event, EventId};
+pub use model::event::{Contract, Event, EventId};
+pub use model::index::Index;
 pub use model::limits;
 pub use model::moment::Moment;
 pub use model::needs::{Host, Needs};
+pub use model::other::{Involved, Other};
 pub use model::process::{Interval, Tick, every};
 pub use model::publisher::Publisher;
 pub use model::reader::{Pages, Reader};
@@ -37,8 +41,10 @@ pub use model::recorded::Recorded;
 pub use model::rows::Rows;
 pub use model::scan::{Item, Page, Scan};
 pub use model::sender::{Reply, Request, Sender};
+pub use model::sortable::Sortable;
 pub use model::trace::Trace;
-pub use model::view::{Index, Sortable, View};
+pub use model::unique::UNIQUE;
+pub use model::view::View;
 
 pub use engine::command::Declined;
 pub use engine::settings::Settings;
@@ -46,7 +52,7 @@ pub use engine::status::{Node, Status, Subscriber, SubscriberKind, SubscriberSta
 pub use engine::subscribe::original::Original;
 pub use engine::subscribe::reaction::letters::DeadLetter;
 pub use engine::subscribe::upstream::Link;
-pub use engine::wiring::{Context, Description, Runtime};
+pub use engine::wiring::{Context, Description, Runtime, Session};
 #[cfg(feature = "nats")]
 pub use export::Relay;
 #[cfg(feature = "postgres")]

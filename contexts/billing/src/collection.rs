@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bailiwick::{Call, Commands, Contract, Error, Failure, Reader, Result, Sender, Tick};
+use bailiwick::{Call, Commands, Contract, Error, Failure, Reader, Result, Sender, Tick, by};
 use contracts::catalog::{Currency, Payer};
 use futures_util::future::BoxFuture;
 use rust_decimal::Decimal;
@@ -17,7 +17,7 @@ use crate::customer::Account;
 use crate::invoice::views::{Collection, Outstanding};
 use crate::invoice::{HardDecline, Invoice, InvoiceCommand};
 use crate::payment::{Payment, PaymentCommand, Transfer};
-use crate::scans::{by_index, send_to_each};
+use crate::scans::send_to_each;
 
 /// How long one attempt may take. The time-outs of all its requests to Stripe add up to less.
 pub(crate) const TIMEOUT: Duration = Duration::from_mins(15);
@@ -180,6 +180,6 @@ pub async fn retry_collections(
     tick: Tick,
     (collections, invoices): (Reader<Collection>, Sender<Invoice>),
 ) -> Result<(), Failure> {
-    let due = by_index("due").to(tick.now());
+    let due = by!(Collection, "due").to(tick.now());
     Ok(send_to_each(&collections, due, &invoices, InvoiceCommand::RetryCollection {}).await?)
 }

@@ -36,10 +36,12 @@ pub const NAME: &str = "billing";
 pub const PORT: u16 = 7702;
 
 pub fn context(Services { pricing, mailer, gateway, .. }: Services) -> Context {
+    // Stripe's webhooks name no tenant.
     Context::new(NAME)
+        .single_tenant()
         .aggregate(customer::Customer { pricing })
         .aggregate(invoice::Invoice)
-        .aggregate_with_handler(payment::Payment, payment::matching::find_owner)
+        .aggregate_behind(payment::Payment, payment::MatchedPayment, payment::matching::find_owner)
         .subscribe::<AccountEvent>()
         .workflow("charge-closed-bills", workflows::charge_closed_bills)
         .workflow("write-and-settle-invoices", workflows::write_and_settle_invoices)

@@ -2,7 +2,7 @@
 
 use std::future::ready;
 
-use bailiwick::{Contract, Error, Host, Item, Result, Runtime, Scan};
+use bailiwick::{Contract, Error, Host, Item, Result, Runtime, Scan, by};
 use contracts::catalog::{Currency, Figure};
 use contracts::consumption::{AccountEvent, Breakdown, Period};
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
@@ -12,7 +12,7 @@ use crate::customer::{Account, Held, Rater, Tariff};
 use crate::invoice::views::Statement;
 use crate::invoice::{Line, Totals};
 use crate::pricing::Pricing;
-use crate::scans::{by_index, pages};
+use crate::scans::{ROWS_A_PAGE, pages};
 
 const MOST_NAMED: usize = 10;
 
@@ -24,13 +24,13 @@ pub async fn invoice_pages(host: &impl Host, customer: Option<&str>) -> Result<I
     let view = host.reader::<Statement>()?;
     let Some(customer) = customer else {
         let values = |rows: Vec<Item<_>>| Vec::from_iter(rows.into_iter().map(|row| row.value));
-        return Ok(pages(&view, by_index("issued")).map_ok(values).boxed());
+        return Ok(pages(&view, by!(Statement, "issued")).map_ok(values).boxed());
     };
     account(host, customer).await?;
     // The index has a customer's numbers in the order of their text, where 10000 is before 9999.
     // So there is a pass for each count of digits, until one meets no longer number.
     let digits = |it: &Statement| format!("{:04}", it.document.sequence).len();
-    let scan = by_index("customer").equal(customer);
+    let scan = by!(Statement, "customer").equal(customer).limit(ROWS_A_PAGE);
     let first = (view.latest().pages(scan.clone()), 4, false);
     let pages = stream::try_unfold(first, move |(mut pass, wanted, met_longer)| {
         let next_pass = view.latest().pages(scan.clone());
@@ -63,7 +63,7 @@ pub async fn invoice(host: &impl Host, number: &str) -> Result<Statement> {
 
 /// Fails, naming the customers and the causes, if any usage is held.
 pub async fn check_all_billed(host: &impl Host) -> Result {
-    let mut held = pages(&host.reader::<Held>()?, Scan::all().limit(1000));
+    let mut held = pages(&host.reader::<Held>()?, Scan::all());
     let (mut count, mut causes) = (0, String::new());
     while let Some(rows) = held.try_next().await? {
         for row in rows.iter().take(MOST_NAMED.saturating_sub(count)) {

@@ -3,14 +3,12 @@
 use bailiwick::{Item, Pages, Reader, Request, Result, Scan, Sender, Target, View};
 use futures_util::stream::{self, BoxStream, StreamExt};
 
-pub fn by_index(index: &str) -> Scan {
-    Scan::by(index).limit(1000)
-}
+pub const ROWS_A_PAGE: usize = 1000;
 
 /// The rows that `scan` finds, a page at a time, once the view has all that is committed.
 pub fn pages<V: View>(view: &Reader<V>, scan: Scan) -> BoxStream<'static, Result<Vec<Item<V>>>> {
     let next = |mut pages: Pages<V>| async { Ok(pages.next().await?.map(|rows| (rows, pages))) };
-    stream::try_unfold(view.latest().pages(scan), next).boxed()
+    stream::try_unfold(view.latest().pages(scan.limit(ROWS_A_PAGE)), next).boxed()
 }
 
 /// Sends `command` to the aggregate that each row's key names, a page at a time.
@@ -20,7 +18,7 @@ pub async fn send_to_each<V: View, A: Target<Command: Clone>>(
     sender: &Sender<A>,
     command: A::Command,
 ) -> Result {
-    let mut pages = view.pages(scan);
+    let mut pages = view.pages(scan.limit(ROWS_A_PAGE));
     while let Some(rows) = pages.next().await? {
         let replies =
             sender.batch(rows.into_iter().map(|it| Request::new(it.key, command.clone())));

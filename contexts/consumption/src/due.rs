@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bailiwick::{Failure, Reader, Request, Scan, Sender, Tick};
+use bailiwick::{Failure, Reader, Request, Sender, Tick, by};
 
 use crate::account::{Account, AccountCommand};
 use crate::views::accounts::AccountRow;
@@ -12,9 +12,9 @@ pub async fn close_bills(
     (rows, accounts): (Reader<AccountRow>, Sender<Account>),
 ) -> Result<(), Failure> {
     // An account that is ahead of the clock was last looked at before the clock went back.
-    let ahead = Scan::by("since").from(tick.now() + Duration::from_nanos(1));
+    let ahead = by!(AccountRow, "since").from(tick.now() + Duration::from_nanos(1));
     let mut failure = None;
-    for scan in [Scan::by("due").to(tick.now()), ahead] {
+    for scan in [by!(AccountRow, "due").to(tick.now()), ahead] {
         let mut pages = rows.pages(scan.limit(1000));
         while let Some(due) = pages.next().await? {
             let requests = due.iter().map(|row| Request::new(&row.key, AccountCommand::CatchUp {}));

@@ -108,7 +108,7 @@ impl Parcel {
 
     /// Moves the records that `rejection` is about to `refused`, and gives the rest.
     fn sift(self, rejection: Rejection, refused: &mut Vec<Refusal>) -> Option<Self> {
-        let named = rejection.notes.iter().filter_map(|note| Refusal::from_note(note));
+        let named = rejection.value::<Vec<Refusal>>().into_iter().flatten();
         let mut named: BTreeMap<_, _> = named.map(|one| (one.number, one.cause)).collect();
         let of_all = named.is_empty().then_some(rejection);
         let mut rest = Self::default();
@@ -155,10 +155,7 @@ impl Intake {
                 std::mem::take(&mut pending).into_iter().zip(outcomes)
             {
                 match outcome {
-                    Ok(reply) => {
-                        let counts = reply.notes.iter().find_map(|note| Counts::from_note(note));
-                        receipt.counts += counts.ok_or(Error::failed("a reply has no counts"))?;
-                    }
+                    Ok(reply) => receipt.counts += reply.value()?,
                     Err(error) if passes(&error) && waits < MOST_WAITS => {
                         must_wait = true;
                         pending.push((customer, parcel));

@@ -43,8 +43,11 @@ pub fn context_with(fabric: impl Fabric, poll_every: impl Into<Interval>) -> Con
 }
 
 fn with_accounts(context: Context) -> Context {
+    // The fabric knows customers by their ids alone.
     context
+        .single_tenant()
         .aggregate_with_handler(account::Account, handler::attach_schedule)
+        .replying::<account::Counts>()
         .subscribe::<contracts::billing::CustomerEvent>()
         .workflow("follow-customers", customers::follow)
         .subscribe::<accounts::Change>()

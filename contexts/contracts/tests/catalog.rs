@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use contracts::catalog::{Catalog, Model};
 
 const CATALOG: &str = r#"
@@ -58,7 +60,7 @@ fn bare_numbers_and_dates_keep_every_digit() {
     let parsed = Catalog::parse(&bare).unwrap();
     assert_eq!(parsed, catalog());
     let model = &parsed.plans["basic"].charges[0].model;
-    assert!(matches!(model, Model::PerUnit { unit_price, .. } if unit_price.to_string() == price));
+    assert_matches!(model, Model::PerUnit { unit_price, .. } if unit_price.to_string() == price);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use bailiwick::{Aggregate, Decision, Rejection, State, limits};
+use bailiwick::{Aggregate, Decision, Involved, Rejection, State, limits};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,11 @@ pub enum AccountCommand {
         amount: u64,
     },
     Transfer {
+        to: String,
+        amount: u64,
+    },
+    /// Debits and credits in one commit, or is rejected.
+    Move {
         to: String,
         amount: u64,
     },
@@ -37,6 +42,8 @@ pub enum AccountEvent {
     TransferSent { to: String, amount: u64 },
     TransferReceived { from: String, amount: u64 },
     TransferRefunded { to: String, amount: u64 },
+    MovedOut { to: String, amount: u64 },
+    MovedIn { from: String, amount: u64 },
 }
 
 impl AccountEvent {
@@ -45,9 +52,12 @@ impl AccountEvent {
         use AccountEvent::*;
         match self {
             Opened { .. } => balance,
-            Withdrawn { amount } | TransferSent { amount, .. } => balance - amount,
+            Withdrawn { amount } | TransferSent { amount, .. } | MovedOut { amount, .. } => {
+                balance - amount
+            }
             Deposited { amount, .. }
             | TransferReceived { amount, .. }
+            | MovedIn { amount, .. }
             | TransferRefunded { amount, .. } => balance.strict_add(*amount),
         }
     }
@@ -78,6 +88,14 @@ impl Aggregate for Account {
     const NAME: &str = "account";
     type State = AccountState;
     type Command = AccountCommand;
+    const INVOLVES: &[&str] = &[Self::NAME];
+
+    fn involves(&self, command: &AccountCommand, _: &AccountState) -> Vec<Involved> {
+        match command {
+            AccountCommand::Move { to, .. } if is_an_id(to) => vec![Involved::other::<Self>(to)],
+            _ => Vec::new(),
+        }
+    }
 
     fn decide(
         &self,
@@ -93,14 +111,23 @@ impl Aggregate for Account {
             _ if !it.open => Err(Rejection::new("not-open", "the account is not open"))?,
             Deposit { amount, memo } => Deposited { amount: it.can_take(amount)?, memo },
             Withdraw { amount } => Withdrawn { amount: it.can_give(amount)? },
-            Transfer { to, .. } if to == it.id() => {
+            Transfer { to, .. } | Move { to, .. } if to == it.id() => {
                 Err(Rejection::new("same-account", "transfer to another account"))?
             }
-            Transfer { to, .. } if !(1..=limits::ID_BYTES).contains(&to.len()) => {
+            Transfer { to, .. } | Move { to, .. } if !is_an_id(&to) => {
                 let message = format!("an account's id has 1 to {} bytes", limits::ID_BYTES);
                 Err(Rejection::new("bad-account", message))?
             }
             Transfer { to, amount } => TransferSent { to, amount: it.can_give(amount)? },
+            Move { to, amount } => {
+                let (mut payee, amount) = (it.other::<Self>(&to), it.can_give(amount)?);
+                if !payee.open {
+                    Err(Rejection::new("no-payee", "the other account is not open"))?
+                }
+                let amount = payee.can_take(amount)?;
+                payee.emit(MovedIn { from: it.id().into(), amount });
+                MovedOut { to, amount }
+            }
             Receive { from, amount } => TransferReceived { from, amount: it.can_take(amount)? },
             Refund { to, amount } => TransferRefunded { to, amount },
         };
@@ -131,6 +158,10 @@ impl AccountState {
         }
         positive(amount)
     }
+}
+
+fn is_an_id(text: &str) -> bool {
+    (1..=limits::ID_BYTES).contains(&text.len())
 }
 
 fn positive(amount: u64) -> Result<u64, Rejection> {

@@ -71,6 +71,31 @@ fn a_transfer_is_credited_or_comes_back() {
 }
 
 #[test]
+fn a_move_debits_and_credits_together_or_not_at_all() {
+    let pay = |to: &str, amount| Move { to: to.into(), amount };
+    given(Account, holding(100))
+        .id("a")
+        .other::<Account>("b", holding(1))
+        .other::<Account>("nobody", [])
+        .other::<Account>("full", holding(MOST_MONEY))
+        .when(pay("b", 30))
+        .then_other::<Account>("b", [MovedIn { from: "a".into(), amount: 30 }])
+        .then([MovedOut { to: "b".into(), amount: 30 }])
+        .and()
+        .when(pay("b", 71))
+        .rejects("insufficient-funds")
+        .and()
+        .when(pay("nobody", 1))
+        .rejects("no-payee")
+        .and()
+        .when(pay("full", 1))
+        .rejects("balance-limit")
+        .and()
+        .when(pay("a", 1))
+        .rejects("same-account");
+}
+
+#[test]
 fn balances_follow_the_events() {
     projection()
         .when(balances::project, "a", holding(100))

@@ -1,5 +1,6 @@
 //! Consumption against this fabric, over HTTP.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use bailiwick::{Error, Host, Settings, Store, Timestamp, every};
@@ -68,5 +69,5 @@ async fn a_fabric_that_is_away_is_waited_for_and_a_wrong_address_is_not() {
     assert!(error.is_transient() && !error.to_string().contains("secret"), "{error}");
 
     let wrong = HttpFabric::new(&format!("{}/v9", serve(false).await), None).unwrap();
-    assert!(matches!(wrong.set_access("acme", true, "key").await, Err(Error::Failed(_))));
+    assert_matches!(wrong.set_access("acme", true, "key").await, Err(Error::Failed(_)));
 }

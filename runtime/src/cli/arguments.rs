@@ -11,6 +11,9 @@ pub struct Arguments {
     /// The running context to talk to [default: the one that `serve` starts]
     #[arg(long, global = true, env = "BAILIWICK_URL")]
     url: Option<String>,
+    /// Act in this tenant
+    #[arg(long, global = true, value_name = "NAME")]
+    tenant: Option<String>,
     /// Print JSON, for programs
     #[arg(long, global = true)]
     json: bool,
@@ -44,7 +47,7 @@ pub struct Place {
 pub struct Serve {
     #[command(flatten)]
     pub place: Place,
-    /// Where to listen. Any address but loopback needs BAILIWICK_TOKEN
+    /// Where to listen. Any address but loopback needs BAILIWICK_TOKEN, or other credentials
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
     /// Where the other nodes on this store reach this one [default: where it listens]
@@ -79,6 +82,12 @@ pub enum RemoteCommand {
         /// Only if the aggregate has this many events
         #[arg(long, value_name = "N")]
         if_version: Option<u64>,
+        /// Metadata for its events; once for each entry
+        #[arg(long, value_name = "NAME=VALUE")]
+        meta: Vec<String>,
+        /// Also wait for the workflows that follow from it
+        #[arg(long)]
+        wait: bool,
     },
     /// Print a view, or one row of it
     View(ViewFlags),
@@ -154,7 +163,7 @@ pub enum RemoteCommand {
 #[derive(Args)]
 pub struct ViewFlags {
     pub name: String,
-    #[arg(conflicts_with_all = ["prefix", "index", "value", "limit"])]
+    #[arg(conflicts_with_all = ["prefix", "index", "value", "within", "with", "limit", "count"])]
     pub key: Option<String>,
     /// Only keys, or index values, that start with this
     #[arg(long)]
@@ -165,6 +174,18 @@ pub struct ViewFlags {
     /// Only rows with this value in the index
     #[arg(long, requires = "index")]
     pub value: Option<String>,
+    /// Only rows with this value in the index's leading field; once for each field
+    #[arg(long, requires = "index", value_name = "VALUE")]
+    pub within: Vec<String>,
+    /// Only rows that also have this value in a field of any index
+    #[arg(long, value_name = "FIELD:VALUE")]
+    pub with: Vec<String>,
+    /// Print only how many rows there are
+    #[arg(long, conflicts_with = "limit")]
+    pub count: bool,
+    /// Print the row, the first page or the count again whenever it changes, as JSON
+    #[arg(long)]
+    pub watch: bool,
     /// At most so many rows [default: all]
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,

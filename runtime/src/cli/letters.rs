@@ -70,6 +70,6 @@ async fn each_page(
 }
 
 fn row(DeadLetter { id, event, waiting, time, error, .. }: DeadLetter) -> [String; 6] {
-    let stream = format!("{}/{}", event.aggregate(), event.id());
+    let stream = format!("{}/{}", event.tenant.qualify(event.aggregate()), event.id());
     [id, format!("{time:.0}"), stream, event.kind().into(), waiting.to_string(), error]
 }

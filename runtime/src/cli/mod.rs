@@ -4,6 +4,7 @@
 //! or to add routes and subcommands.
 
 mod arguments;
+mod callers;
 mod config;
 mod files;
 mod letters;
@@ -14,6 +15,7 @@ mod remote;
 mod scratch;
 mod secrets;
 mod serve;
+mod view;
 mod why;
 
 use std::process::ExitCode;
@@ -48,6 +50,7 @@ pub struct App {
     port: u16,
     build: Build,
     routes: Routes,
+    public_routes: Routes,
     tunings: Vec<Box<dyn FnOnce(Server) -> Server>>,
     command: clap::Command,
     run_own: Option<RunOwn>,
@@ -76,12 +79,13 @@ impl App {
         build: impl FnOnce(&Config) -> Result<Context, Failure> + 'static,
     ) -> Self {
         let command = Arguments::command().name(name).about(format!("The `{name}` context"));
-        let routes = Box::new(|_: &_, _: &_| Ok(Router::new()));
+        let no_routes = |_: &_, _: &_| Ok(Router::new());
         Self {
             name,
             port: 7700,
             build: Box::new(build),
-            routes,
+            routes: Box::new(no_routes),
+            public_routes: Box::new(no_routes),
             tunings: Vec::new(),
             command,
             run_own: None,
@@ -99,6 +103,19 @@ impl App {
         routes: impl FnOnce(&Runtime, &Config) -> Result<Router, Failure> + 'static,
     ) -> Self {
         Self { routes: Box::new(routes), ..self }
+    }
+
+    /// As [`Server::user_routes`](crate::http::Server::user_routes).
+    pub fn user_routes(self, routes: Router) -> Self {
+        self.server(move |server| server.user_routes(routes))
+    }
+
+    /// As [`Server::public_routes`](crate::http::Server::public_routes), made once the context runs.
+    pub fn public_routes(
+        self,
+        routes: impl FnOnce(&Runtime, &Config) -> Result<Router, Failure> + 'static,
+    ) -> Self {
+        Self { public_routes: Box::new(routes), ..self }
     }
 
     /// As [`Server::open_path`](crate::http::Server::open_path).
@@ -145,7 +162,10 @@ impl App {
             let file = std::env::var_os("BAILIWICK_CLIENT_TOKEN_FILE");
             let token = file.map(|file| secrets::read(file.as_ref())).transpose()?;
             let token = token.or(std::env::var("BAILIWICK_TOKEN").ok());
-            let client = Client::new(&url, token.as_deref())?;
+            let mut client = Client::new(&url, token.as_deref())?;
+            if let Some(tenant) = matches.get_one::<String>("tenant") {
+                client = client.tenant(tenant)?;
+            }
             client.wait_for_a_listener(STARTING).await;
             Ok(Remote { client, json })
         };
@@ -154,6 +174,9 @@ impl App {
             return self.run_own.ok_or("there is no such subcommand")?(&matches, remote).await;
         }
         match Command::from_arg_matches(&matches)? {
+            Command::Serve(_) | Command::Offline(_) if matches.contains_id("tenant") => {
+                Err(Error::invalid("--tenant", "this subcommand covers all tenants"))?
+            }
             Command::Serve(flags) => serve::serve(self, flags).await,
             Command::Remote(command) => remote::run(command, remote().await?).await,
             Command::Offline(command) => files::run(self, command, json),

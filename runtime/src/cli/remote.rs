@@ -5,34 +5,33 @@ use std::io::{BufWriter, Write};
 use axum::http::Method;
 use serde_json::value::RawValue;
 
-use super::arguments::{RemoteCommand, ViewFlags};
-use super::output::{JsonArray, Table, print, print_json, printable, progress, table};
-use super::{Remote, files, letters, why};
+use super::arguments::RemoteCommand;
+use super::output::{Table, print, print_json, printable, progress, table};
+use super::{Remote, files, letters, view, why};
 use crate::engine::status::Node;
-use crate::engine::subscribe::upstream::Feed;
 use crate::http::client::RemoteAggregate;
 use crate::http::wire::write_reply;
 use crate::model::error::{Error, Failure, Result};
 use crate::model::limits::PAGE_ITEMS;
-use crate::model::reader::Freshness;
 use crate::model::recorded::Recorded;
-use crate::model::scan::Scan;
 use crate::model::sender::{CommandPort, Request};
 
 type Done = Result<(), Failure>;
 
 pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
     match command {
-        RemoteCommand::Send { aggregate, id, command, key, if_version } => {
-            let request = Request {
-                id: id.into(),
-                command,
-                key: key.map(Into::into),
-                expected_version: if_version,
-            };
+        RemoteCommand::Send { aggregate, id, command, key, if_version, meta, wait } => {
+            let mut request = Request::new(id, command);
+            (request.key, request.expected_version, request.waits) =
+                (key.map(Into::into), if_version, wait);
+            for entry in meta {
+                let entry =
+                    entry.split_once('=').ok_or(Error::invalid("--meta", "must be NAME=VALUE"));
+                request = entry.map(|(name, value)| request.meta(name, value))?;
+            }
             send(&remote, &aggregate, request).await
         }
-        RemoteCommand::View(flags) => view(&remote, flags).await,
+        RemoteCommand::View(flags) => view::print_view(&remote, flags).await,
         RemoteCommand::Events { after, limit } => events(&remote, after, limit).await,
         RemoteCommand::Status => status(&remote).await,
         RemoteCommand::Why { position, test: true, .. } => {
@@ -70,14 +69,16 @@ pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
 }
 
 async fn send(remote: &Remote, aggregate: &str, request: Request<String>) -> Done {
-    let Request { id, command, key, expected_version } = request;
-    // A command without fields may be given by its bare name. A batch takes one line each.
-    let is_a_name = command.chars().all(char::is_alphanumeric);
-    let command = if is_a_name { format!("\"{command}\"") } else { command };
-    serde_json::from_str::<&RawValue>(&command).map_err(|error| Error::invalid("JSON", error))?;
-    let command = RawValue::from_string(command.replace(['\n', '\r'], " "))?;
+    let request = request.try_map(|command| {
+        // A command without fields may be given by its bare name. A batch takes one line each.
+        let is_a_name = command.chars().all(char::is_alphanumeric);
+        let command = if is_a_name { format!("\"{command}\"") } else { command };
+        serde_json::from_str::<&RawValue>(&command)
+            .map_err(|error| Error::invalid("JSON", error))?;
+        RawValue::from_string(command.replace(['\n', '\r'], " ")).map_err(Error::failed)
+    });
     let target = RemoteAggregate { client: remote.client.clone(), aggregate: aggregate.into() };
-    let reply = target.send(Request { id, command, key, expected_version }).await?;
+    let reply = target.send(request?).await?;
     if remote.json {
         let mut json = Vec::new();
         write_reply(&reply, b"{", &mut json);
@@ -85,51 +86,22 @@ async fn send(remote: &Remote, aggregate: &str, request: Request<String>) -> Don
     }
     print(format!("accepted: version {}, position {}", reply.version, reply.position))?;
     let events = reply.events.iter().map(|event| format!("{} {}", event.kind(), event.data()));
-    Ok(events.chain(reply.notes).try_for_each(|line| print(format!("  {}", printable(&line))))?)
-}
-
-async fn view(remote: &Remote, flags: ViewFlags) -> Done {
-    let ViewFlags { name, key, prefix, index, value, limit } = flags;
-    let view = remote.client.view(&name)?;
-    // Whatever was committed before this call is shown, unless the view has stopped short of it.
-    let wait = Freshness::Position(remote.client.status().await?.head);
-    let wait = match view.scan(Scan::all().limit(1), wait).await {
-        Err(behind @ Error::ViewBehind(_)) => {
-            tracing::warn!("{behind}");
-            Freshness::Any
-        }
-        other => other.map(|_| wait)?,
-    };
-    if let Some(key) = key {
-        let row = view.get(&key, wait).await?;
-        let row =
-            row.ok_or_else(|| Error::NotFound(format!("the view `{name}` has no row {key:?}")))?;
-        let row = String::from_utf8(row)?;
-        return Ok(print(if remote.json { row } else { printable(&row) })?);
-    }
-    let mut scan = value.into_iter().fold(Scan { index, prefix, ..Scan::all() }, Scan::equal);
-    let (mut array, mut table) = (JsonArray::default(), Table::new(["KEY", "VALUE"]));
-    let mut left = limit.unwrap_or(usize::MAX);
-    while left > 0 {
-        let page = view.scan(scan.clone().limit(PAGE_ITEMS.min(left)), wait).await?;
-        left = left.saturating_sub(page.items.len());
-        match remote.json {
-            true => array.print(&page.items),
-            false => table.print(page.items.into_iter().map(|it| [it.key, it.value.get().into()])),
-        }?;
-        let Some(next) = page.next else { break };
-        scan = scan.after(next);
-    }
-    Ok(if remote.json { array.finish() } else { table.print([]) }?)
+    let more = [
+        (reply.other_events > 0)
+            .then(|| format!("events of other aggregates: {}", reply.other_events)),
+        reply.value.map(|json| format!("reply: {json}")),
+        reply.is_pending.then(|| "its workflows have not finished yet".into()),
+    ];
+    let mut lines = events.chain(reply.notes).chain(more.into_iter().flatten());
+    Ok(lines.try_for_each(|line| print(format!("  {}", printable(&line))))?)
 }
 
 async fn events(remote: &Remote, after: Option<u64>, limit: u64) -> Done {
     let head = remote.client.status().await?.head;
-    let after = after.unwrap_or(head.saturating_sub(limit));
     let mut table = Table::new(["POSITION", "TIME", "AGGREGATE", "ID", "VERSION", "TYPE", "DATA"]);
     let row = |event: &Recorded| {
-        let words = [event.aggregate(), event.id(), event.kind(), event.data()].map(String::from);
-        let [aggregate, id, kind, data] = words;
+        let words = [event.id(), event.kind(), event.data()].map(String::from);
+        let ([id, kind, data], aggregate) = (words, event.tenant.qualify(event.aggregate()).into());
         let [position, version] = [event.position(), event.version()].map(|it| it.to_string());
         [position, format!("{:.0}", event.time()), aggregate, id, version, kind, data]
     };
@@ -137,8 +109,30 @@ async fn events(remote: &Remote, after: Option<u64>, limit: u64) -> Done {
         true => page.iter().try_for_each(print_json),
         false => table.print(page.iter().map(row)),
     };
-    each_page(remote, after, head.min(after.saturating_add(limit)), print_page).await?;
+    let after = match after {
+        Some(after) => after,
+        None => start_of_last(remote, limit, head).await?,
+    };
+    each_page(remote, after, head, limit, print_page).await?;
     Ok(if remote.json { Ok(()) } else { table.print([]) }?)
+}
+
+/// The position before the last `count` events. A tenant has gaps, so it may be far back.
+async fn start_of_last(remote: &Remote, count: u64, head: u64) -> Result<u64, Failure> {
+    let (mut start, mut positions) = (head.saturating_sub(count), Vec::new());
+    while start > 0 && count > 0 && remote.client.has_a_tenant() {
+        positions.clear();
+        let note = |page: &[Recorded]| {
+            positions.extend(page.iter().map(Recorded::position));
+            Ok(())
+        };
+        each_page(remote, start, head, u64::MAX, note).await?;
+        if let Some(first) = positions.iter().nth_back(count as usize - 1) {
+            return Ok(first - 1);
+        }
+        start = head.saturating_sub((head - start).saturating_mul(8));
+    }
+    Ok(start)
 }
 
 async fn export(remote: &Remote, after: u64) -> Done {
@@ -146,7 +140,7 @@ async fn export(remote: &Remote, after: u64) -> Done {
     let bar =
         progress("exporting {wide_bar} {human_pos}/{human_len} events", head.saturating_sub(after));
     let mut out = BufWriter::new(std::io::stdout());
-    each_page(remote, after, head, |page| {
+    each_page(remote, after, head, u64::MAX, |page| {
         bar.inc(page.len() as u64);
         page.iter().try_for_each(|event| {
             serde_json::to_writer(&mut out, event)?;
@@ -161,15 +155,23 @@ async fn each_page(
     remote: &Remote,
     mut after: u64,
     last: u64,
+    mut left: u64,
     mut each: impl FnMut(&[Recorded]) -> std::io::Result<()>,
 ) -> Done {
     if after > last {
         // The context refuses a position that is still past its head, and says why.
         remote.client.events(after, 1).await?;
     }
-    while after < last {
-        let page = remote.client.events(after, PAGE_ITEMS.min((last - after) as usize)).await?;
-        after = page.last().ok_or("the log has become shorter; try again")?.position();
+    while after < last && left > 0 {
+        let limit = left.min(last - after).min(PAGE_ITEMS as u64) as usize;
+        let mut page = remote.client.events(after, limit).await?;
+        after = match page.last() {
+            Some(event) => event.position(),
+            None if remote.client.has_a_tenant() => last,
+            None => Err("the log has become shorter; try again")?,
+        };
+        page.retain(|event| event.position() <= last);
+        left -= page.len() as u64;
         each(&page)?;
     }
     Ok(())

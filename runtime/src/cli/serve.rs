@@ -7,7 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::arguments::Serve;
 use super::config::database;
-use super::{App, Config, Routes, secrets};
+use super::{App, Config, Routes, callers, secrets};
 use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::original::Original;
 use crate::engine::wiring::Runtime;
@@ -31,8 +31,10 @@ pub(super) async fn serve(app: App, flags: Serve) -> Result<(), Failure> {
     }
 
     let runtime = context.start(config.store()).await?;
-    let server = match open(&runtime, &config, &listen, &flags.upstream, app.routes) {
-        Ok(server) => app.tunings.into_iter().fold(server, |server, tune| tune(server)),
+    let server = open(&runtime, &config, &listen, &flags.upstream, [app.routes, app.public_routes]);
+    let server = server.map(|server| app.tunings.into_iter().fold(server, |it, tune| tune(it)));
+    let server = match server.and_then(|server| Ok(server.check_access().map(|()| server)?)) {
+        Ok(server) => server,
         Err(failure) => return runtime.abandon().await.map_err(Failure::from).and(Err(failure)),
     };
     let server = advertised.as_deref().into_iter().fold(server, Server::advertise);
@@ -64,18 +66,19 @@ fn open(
     config: &Config,
     listen: &str,
     upstreams: &[String],
-    routes: Routes,
+    [routes, public_routes]: [Routes; 2],
 ) -> Result<Server, Failure> {
     connect_upstreams(runtime, config, upstreams)?;
-    let routes = routes(runtime, config)?;
+    let (routes, public_routes) = (routes(runtime, config)?, public_routes(runtime, config)?);
     export_telemetry(runtime, config)?;
     let (tokens, connections) = (secrets::tokens(config)?, config.get("max_connections")?);
     let timeout = config.get::<humantime_serde::Serde<_>>("client_timeout")?;
-    config.check_all_read()?;
     let address = listen.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
     let address =
         address.ok_or_else(|| Error::invalid("listen", "must look like 127.0.0.1:7700"))?;
-    let server = Server::bind_with(address, tokens)?.routes(routes);
+    let server = Server::bind_with(address, tokens)?.routes(routes).public_routes(public_routes);
+    let server = callers::admit(server, config)?;
+    config.check_all_read()?;
     let server = connections.into_iter().fold(server, Server::max_connections);
     Ok(timeout
         .map(humantime_serde::Serde::into_inner)

@@ -24,12 +24,15 @@ pub(super) async fn why(remote: &Remote, position: u64, within: u64) -> Done {
             if link == subject { ">" } else { "" }.into(),
             format!("{context} {}", event.position()),
             format!("{:.0}", event.time()),
-            format!("{}/{}", event.aggregate(), event.id()),
+            format!("{}/{}", event.tenant.qualify(event.aggregate()), event.id()),
             format!("{indent}{} {}", event.kind(), event.data()),
         ]);
         rows.extend(declined.iter().filter(|it| it.cause == Some(event.event_id())).map(|it| {
             let name = it.name.as_deref().unwrap_or("a command");
-            let (time, stream) = (format!("{:.0}", it.time), format!("{}/{}", it.aggregate, it.id));
+            let (time, stream) = (
+                format!("{:.0}", it.time),
+                format!("{}/{}", event.tenant.qualify(&it.aggregate), it.id),
+            );
             [
                 "".into(),
                 subject.context.clone(),
@@ -40,6 +43,10 @@ pub(super) async fn why(remote: &Remote, position: u64, within: u64) -> Done {
         }));
     }
     print(table(["", "WHERE", "TIME", "STREAM", "WHAT HAPPENED"], rows))?;
+    if subject.event.metadata().next().is_some() {
+        let entries = subject.event.metadata().map(|(name, value)| [name.into(), value.into()]);
+        print(format!("\n{}", table(["METADATA", "VALUE"], entries)))?;
+    }
     if let Some(trace) = subject.event.trace() {
         print(format!("\ntraceparent: {trace}"))?;
     }
@@ -60,7 +67,9 @@ pub(super) async fn why_not(
     }
     let rows = declined.iter().map(|it| {
         let command = it.command.clone().or(it.name.clone()).unwrap_or("(not kept)".into());
-        [it.number.to_string(), format!("{:.0}", it.time), it.id.clone(), command, outcome(it)]
+        let id =
+            it.tenant.as_ref().map_or(it.id.clone(), |tenant| format!("{} in {tenant}", it.id));
+        [it.number.to_string(), format!("{:.0}", it.time), id, command, outcome(it)]
     });
     Ok(print(table(["NUMBER", "TIME", "ID", "COMMAND", "OUTCOME"], rows))?)
 }

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::JSON;
 use super::problem::Problem;
+use crate::engine::wiring::Session;
 use crate::model::error::{Error, Result};
 use crate::model::json;
 
@@ -88,5 +89,15 @@ pub(super) async fn body_of(
 impl IntoResponse for Box<Problem> {
     fn into_response(self) -> Response {
         (*self).into_response()
+    }
+}
+
+/// The caller's session. A public route has none.
+impl<S: Sync> FromRequestParts<S> for Session {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let advice = "a public route has no `Session`; add it with `user_routes`";
+        parts.extensions.get().cloned().ok_or_else(|| Error::Setup(advice.into()))
     }
 }

@@ -1,7 +1,7 @@
 //! The HTTP API of a context, and a typed client for it.
 //!
-//! A context adds routes of its own as an [`axum`] router. Their handlers can return
-//! [`Error`](crate::Error), which becomes a problem document.
+//! A context adds routes of its own as an [`axum`] router. Their handlers can take a
+//! [`Session`](crate::Session), and return [`Error`](crate::Error), which becomes a problem document.
 
 mod access;
 mod body;
@@ -10,6 +10,11 @@ pub(crate) mod client;
 mod commands;
 mod console;
 mod extract;
+#[cfg(test)]
+mod isolation;
+#[cfg(feature = "jwt")]
+mod jwt;
+mod live;
 mod metrics;
 mod middleware;
 mod openapi;
@@ -17,8 +22,10 @@ mod operations;
 #[cfg(feature = "otlp")]
 mod otlp;
 mod outflow;
+mod own;
 #[cfg(feature = "cluster")]
 mod peers;
+mod policy;
 mod problem;
 mod reads;
 mod route;
@@ -26,12 +33,15 @@ mod routes;
 mod server;
 mod site;
 mod tokens;
+mod views;
 mod why;
 pub(crate) mod wire;
 
 pub use axum;
 pub use client::Client;
 pub use extract::{Json, Params, Segments};
+#[cfg(feature = "jwt")]
+pub use jwt::Jwt;
 #[cfg(feature = "otlp")]
 pub use otlp::Collector;
 pub use server::Server;

@@ -11,8 +11,8 @@ use serde_json::json;
 
 use super::extract::{Json, Params, Segments};
 use super::wire::{Listing, MoveClock, Paging, Replay};
-use crate::engine::wiring::Runtime;
-use crate::model::error::Result;
+use crate::engine::wiring::{Runtime, Session};
+use crate::model::error::{Error, Result};
 
 pub(super) async fn status(State(runtime): State<Runtime>) -> impl IntoResponse {
     // The status is most wanted when the store is out of reach. It then has the last known head.
@@ -35,8 +35,11 @@ pub(super) async fn clock(
     runtime.advance_clock(now).await.map(|()| Json(runtime.status()))
 }
 
-pub(super) async fn backup(State(runtime): State<Runtime>) -> Result<impl IntoResponse> {
-    let mut chunks = runtime.backup();
+pub(super) async fn backup(session: Session) -> Result<impl IntoResponse> {
+    if session.caller().tenant_name().is_some() {
+        return Err(Error::invalid("tenant", "a backup holds all tenants, so name none"));
+    }
+    let mut chunks = session.runtime.backup();
     let chunks = stream::iter(chunks.try_next().await?.map(Ok)).chain(chunks);
     let chunks = chunks.inspect_err(|error| tracing::error!("a backup failed: {error}"));
     Ok(([(header::CONTENT_TYPE, "application/octet-stream")], Body::from_stream(chunks)))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
 use http_body_util::BodyExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -26,24 +27,29 @@ pub(super) struct Outflow {
     bytes: Arc<Semaphore>,
     operators_bytes: Arc<Semaphore>,
     feeds: Arc<Semaphore>,
+    watches: Arc<Semaphore>,
     downloads: Arc<Semaphore>,
     backups: Arc<Semaphore>,
 }
 
-impl Default for Outflow {
-    fn default() -> Self {
+/// Marks a feed that holds nothing between its chunks, so that there can be many.
+#[derive(Clone)]
+pub(super) struct Watch;
+
+impl Outflow {
+    /// Watches may take three quarters of the server's `connections`.
+    pub fn new(connections: usize) -> Self {
         let room = |size| Arc::new(Semaphore::new(size));
         Self {
             bytes: room(ALL_RESPONSES_BYTES),
             operators_bytes: room(OPERATORS_BYTES),
             feeds: room(MOST_FEEDS),
+            watches: room(connections - connections / 4),
             downloads: room(MOST_DOWNLOADS),
             backups: room(MOST_BACKUPS),
         }
     }
-}
 
-impl Outflow {
     /// Gives `response` a share until it has been sent. Without room, a read hears "busy", and a
     /// write, which has happened and must be answered, waits.
     pub async fn admit(
@@ -54,11 +60,14 @@ impl Outflow {
     ) -> Response {
         let is_a_feed =
             response.headers().get(header::CONTENT_TYPE).is_some_and(|it| it == EVENT_STREAM);
+        let is_a_watch = response.extensions().get::<Watch>().is_some();
+        let response = if is_a_watch { self.meter_chunks(response) } else { response };
         let (room, wanted) = match response.body().size_hint().exact().map(|bytes| bytes as usize) {
             Some(..SMALL_BYTES) => return response,
             Some(bytes) if is_for_operator => (&self.operators_bytes, bytes.min(OPERATORS_BYTES)),
             Some(bytes) => (&self.bytes, bytes.min(ALL_RESPONSES_BYTES)),
             None if is_for_operator => (&self.backups, 1),
+            None if is_a_watch => (&self.watches, 1),
             None if is_a_feed => (&self.feeds, 1),
             None => (&self.downloads, 1),
         };
@@ -71,6 +80,19 @@ impl Outflow {
         // The server drops a body before its last chunk has left, so each chunk holds the share.
         let hold = move |bytes| Bytes::from_owner(Chunk { bytes, _share: share.clone() });
         response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&hold))))
+    }
+
+    /// Gives each large chunk a share. Without room the response ends, and its client comes back.
+    fn meter_chunks(&self, response: Response) -> Response {
+        let room = self.bytes.clone();
+        let hold = move |bytes: Result<Bytes, axum::Error>| match bytes? {
+            bytes if bytes.len() < SMALL_BYTES => Ok(bytes),
+            bytes => match room.clone().try_acquire_many_owned(bytes.len() as u32) {
+                Ok(share) => Ok(Bytes::from_owner(Chunk { bytes, _share: share.into() })),
+                Err(full) => Err(axum::Error::new(full)),
+            },
+        };
+        response.map(|body| Body::from_stream(body.into_data_stream().map(hold)))
     }
 }
 

@@ -3,6 +3,7 @@
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::model::error::{Error, Rejection};
 
@@ -18,6 +19,8 @@ pub(super) struct Problem {
     field: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reply: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     expected_version: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -53,8 +56,9 @@ impl From<Error> for Problem {
         };
         let problem = Self::new(status, code, &error);
         match error {
-            Error::Rejected(Rejection { message, notes, .. }) => {
-                Self { detail: message, notes, ..problem }
+            Error::Rejected(Rejection { message, notes, value, .. }) => {
+                let reply = value.and_then(|json| json.parse().ok());
+                Self { detail: message, notes, reply, ..problem }
             }
             Error::Invalid { field, .. } => Self { field: Some(field), ..problem },
             Error::WrongVersion { expected, actual } => {
@@ -67,10 +71,15 @@ impl From<Error> for Problem {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        let Problem { status, code, detail, field, notes, expected_version, version, .. } = problem;
+        let Problem {
+            status, code, detail, field, notes, reply, expected_version, version, ..
+        } = problem;
         match (status, code.as_str()) {
             (409, POSITION_AHEAD) => Self::ViewBehind(detail),
-            (409, _) => Rejection { code, message: detail, notes }.into(),
+            (409, _) => {
+                let value = reply.map(|value| value.to_string().into());
+                Rejection { code, message: detail, notes, value }.into()
+            }
             (412, _) => Self::WrongVersion {
                 expected: expected_version.unwrap_or_default(),
                 actual: version.unwrap_or_default(),

@@ -7,8 +7,8 @@ use axum::routing::{self, MethodRouter};
 use itertools::Itertools;
 
 use super::openapi::{Entry, Operation};
+use super::policy::{Policy, Reach};
 use super::site::Site;
-use super::tokens::Scope;
 
 pub(super) struct Route {
     pub method: Method,
@@ -16,24 +16,6 @@ pub(super) struct Route {
     pub policy: Policy,
     handler: MethodRouter<Site>,
     pub entry: Entry,
-}
-
-/// Who may use a route, and when.
-#[derive(Clone, Copy)]
-pub(super) struct Policy {
-    /// `None` if the route needs no token.
-    pub scope: Option<Scope>,
-    /// Whether operators and their monitors need the route while the server is overloaded.
-    pub is_for_operator: bool,
-}
-
-impl Policy {
-    pub const OPEN: Self = Self { scope: None, is_for_operator: true };
-    pub const READ: Self = Self { scope: Some(Scope::Read), is_for_operator: false };
-    /// A read of how the context is doing.
-    pub const REPORT: Self = Self { scope: Some(Scope::Read), is_for_operator: true };
-    pub const COMMAND: Self = Self { scope: Some(Scope::Command), is_for_operator: false };
-    pub const ADMIN: Self = Self { scope: Some(Scope::Admin), is_for_operator: true };
 }
 
 pub(super) fn get<T: 'static>(
@@ -57,7 +39,8 @@ pub(super) fn post<T: 'static>(
 impl Route {
     /// The start of the route's OpenAPI entry.
     pub fn operation(&self) -> Operation {
-        Operation::new(&self.method, self.path, self.policy.scope)
+        let operation = Operation::new(&self.method, self.path, self.policy.scope);
+        if self.policy.reach == Reach::Tenant { operation.in_a_tenant() } else { operation }
     }
 }
 
@@ -80,11 +63,11 @@ impl Policies {
         Self(paths)
     }
 
-    /// A request that is for no built-in route gets the policy of a context's own routes.
-    pub fn of(&self, method: &Method, path: &str) -> Policy {
+    /// `None` unless the request is for a built-in route.
+    pub fn of(&self, method: &Method, path: &str) -> Option<Policy> {
         let wanted = if method == Method::HEAD { &Method::GET } else { method };
         let found =
             self.0.at(path).ok().and_then(|found| found.value.iter().find(|it| it.0 == wanted));
-        found.map_or(if method.is_safe() { Policy::READ } else { Policy::COMMAND }, |found| found.1)
+        found.map(|found| found.1)
     }
 }

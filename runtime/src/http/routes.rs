@@ -1,11 +1,15 @@
 //! Every built-in route, with who may use it, its handler and its OpenAPI entry.
 
 use super::openapi::{domain, entries as api};
-use super::route::{Policy, Route, get, post};
-use super::{commands, console, operations as ops, reads, site, why};
+use super::policy::Policy;
+use super::route::{Route, get, post};
+use super::{commands, console, operations as ops, reads, site, views, why};
 
 const OPEN: Policy = Policy::OPEN;
 const READ: Policy = Policy::READ;
+const RAW: Policy = Policy::RAW;
+const FEED: Policy = Policy::FEED;
+const LETTERS: Policy = Policy::LETTERS;
 const REPORT: Policy = Policy::REPORT;
 const COMMAND: Policy = Policy::COMMAND;
 const ADMIN: Policy = Policy::ADMIN;
@@ -15,18 +19,18 @@ pub(super) fn all() -> Vec<Route> {
     let mut routes = vec![
         post("/commands",                             COMMAND, commands::batch,       api::batch),
         post("/commands/{aggregate}/{id}",            COMMAND, commands::single,      domain::command),
-        get("/views/{view}",                          READ,    reads::rows,           domain::rows),
-        get("/views/{view}/{*key}",                   READ,    reads::row,            domain::row),
-        get("/streams/{aggregate}/{id}",              READ,    reads::stream,         domain::stream),
-        get("/streams/{aggregate}/{id}/views/{view}", READ,    reads::fold,           domain::fold),
-        get("/aggregates/{aggregate}/{id}",           READ,    reads::state,          domain::state),
-        get("/events",                                READ,    reads::events,         api::events),
-        get("/feed",                                  READ,    reads::feed,           api::internal),
-        get("/feed/tail",                             READ,    reads::tail,           api::internal),
-        get("/feed/causes/{event}",                   READ,    why::causes,           api::internal),
-        get("/feed/chain",                            READ,    why::chain,            api::internal),
-        get("/why/{position}",                        READ,    why::event,            api::why),
-        get("/why/{position}/test",                   READ,    why::event_as_test,    api::event_as_test),
+        get("/views/{view}",                          READ,    views::rows,           domain::rows),
+        get("/views/{view}/{*key}",                   READ,    views::row,            domain::row),
+        get("/streams/{aggregate}/{id}",              RAW,     reads::stream,         domain::stream),
+        get("/streams/{aggregate}/{id}/views/{view}", RAW,     reads::fold,           domain::fold),
+        get("/aggregates/{aggregate}/{id}",           RAW,     reads::state,          domain::state),
+        get("/events",                                RAW,     reads::events,         api::events),
+        get("/feed",                                  FEED,    reads::feed,           api::internal),
+        get("/feed/tail",                             FEED,    reads::tail,           api::internal),
+        get("/feed/causes/{event}",                   FEED,    why::causes,           api::internal),
+        get("/feed/chain",                            FEED,    why::chain,            api::internal),
+        get("/why/{position}",                        RAW,     why::event,            api::why),
+        get("/why/{position}/test",                   RAW,     why::event_as_test,    api::event_as_test),
         // A declined command may hold what no event ever would, such as a password.
         get("/declined/{aggregate}",                  ADMIN,   why::declined,         api::declined),
         get("/declined/{aggregate}/{number}/test",    ADMIN,   why::declined_as_test, api::declined_as_test),
@@ -38,8 +42,8 @@ pub(super) fn all() -> Vec<Route> {
         get("/links",                                 REPORT,  site::links,           api::internal),
         get("/openapi.json",                          READ,    site::openapi,         api::internal),
         get("/backup",                                ADMIN,   ops::backup,           api::backup),
-        get("/dead-letters",                          REPORT,  ops::dead_letters,     api::dead_letters),
-        get("/dead-letters/{id}",                     REPORT,  ops::dead_letter,      api::dead_letter),
+        get("/dead-letters",                          LETTERS, ops::dead_letters,     api::dead_letters),
+        get("/dead-letters/{id}",                     LETTERS, ops::dead_letter,      api::dead_letter),
         post("/dead-letters/{id}/redrive",            ADMIN,   ops::redrive,          api::redrive),
         post("/dead-letters/{id}/discard",            ADMIN,   ops::discard,          api::discard),
         post("/rebuilds/{view}",                      ADMIN,   ops::rebuild,          api::rebuild),

@@ -2,7 +2,10 @@ use std::str::FromStr;
 
 use subtle::ConstantTimeEq;
 
+use crate::model::caller::{Caller, Identity, Kind};
 use crate::model::error::{Error, Result};
+use crate::model::meta::USER;
+use crate::model::name::is_a_name;
 
 const SHORTEST_TOKEN: usize = 16;
 
@@ -13,8 +16,10 @@ pub enum Scope {
     Read,
     /// Send commands. It does not include reading.
     Command,
-    /// Everything, such as taking a backup or redriving a dead letter.
+    /// Everything but `Delegate`, such as taking a backup or redriving a dead letter.
     Admin,
+    /// Say which user a command is from, as a gateway or another context does.
+    Delegate,
 }
 
 impl Scope {
@@ -23,6 +28,7 @@ impl Scope {
             Self::Read => "read",
             Self::Command => "command",
             Self::Admin => "admin",
+            Self::Delegate => "delegate",
         }
     }
 }
@@ -31,57 +37,81 @@ impl FromStr for Scope {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found =
-            [Self::Read, Self::Command, Self::Admin].into_iter().find(|it| it.name() == name);
+        let all = [Self::Read, Self::Command, Self::Admin, Self::Delegate];
+        let found = all.into_iter().find(|it| it.name() == name);
         // What was given may be a token, so it is not repeated.
-        found.ok_or_else(|| Error::Setup("a scope must be `read`, `command` or `admin`".into()))
+        found.ok_or_else(|| {
+            Error::Setup("a scope must be `read`, `command`, `admin` or `delegate`".into())
+        })
     }
 }
 
 /// The bearer tokens that a [`Server`](super::Server) accepts. Only their hashes are kept.
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Tokens(Vec<(blake3::Hash, Scope)>);
+pub struct Tokens(Vec<(blake3::Hash, Caller)>);
 
 impl Tokens {
     /// Gives `token` one more scope.
-    pub fn grant(mut self, token: &str, scope: Scope) -> Result<Self> {
+    pub fn grant(self, token: &str, scope: Scope) -> Result<Self> {
+        self.change(token, |caller| caller.scopes([scope.name()]))
+    }
+
+    /// Gives `token` a name, which rules see as its user and its commands carry as `user`.
+    pub fn name(self, token: &str, name: &str) -> Result<Self> {
+        if !is_a_name(name) {
+            return Err(Error::Setup(
+                "a token's name has 1 to 64 letters, digits, `-` and `_`".into(),
+            ));
+        }
+        self.change(token, |caller| caller.change(|it| it.user = name.into()).meta(USER, name))
+    }
+
+    fn change(mut self, token: &str, change: impl FnOnce(Caller) -> Caller) -> Result<Self> {
         if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(Error::Setup(format!(
                 "a token must have at least {SHORTEST_TOKEN} characters, all ASCII and none a space"
             )));
         }
-        self.0.push((blake3::hash(token.as_bytes()), scope));
+        let hash = blake3::hash(token.as_bytes());
+        let known = self.0.extract_if(.., |it| it.0 == hash).next();
+        self.0.push((hash, change(known.map_or_else(program, |known| known.1))));
         Ok(self)
     }
 
-    /// Adds the tokens in `list`, which has entries such as `read=TOKEN` and `read,command=TOKEN`
-    /// between spaces or on lines of their own. A line that starts with `#` is a comment.
+    /// Adds the tokens in `list`, which has entries such as `read=TOKEN` and
+    /// `NAME:read,command=TOKEN` between spaces or on lines of their own. A line that starts with
+    /// `#` is a comment.
     pub fn grant_all(mut self, list: &str) -> Result<Self> {
         let lines = list.lines().filter(|line| !line.trim_start().starts_with('#'));
-        let (before, advice) = (self.0.len(), "list each token as `SCOPE=TOKEN`");
+        let (mut is_empty, advice) = (true, "list each token as `SCOPE=TOKEN`");
         for entry in lines.flat_map(str::split_whitespace) {
             let (scopes, token) =
                 entry.split_once('=').ok_or_else(|| Error::Setup(advice.into()))?;
+            let (name, scopes) =
+                scopes.split_once(':').map_or((None, scopes), |it| (Some(it.0), it.1));
+            self = name.into_iter().try_fold(self, |all, name| all.name(token, name))?;
+            is_empty = false;
             self =
                 scopes.split(',').try_fold(self, |all, scope| all.grant(token, scope.parse()?))?;
         }
         // An empty list would otherwise leave a loopback port open to all.
-        if self.0.len() == before {
-            Err(Error::Setup(format!("there is no token; {advice}")))
-        } else {
-            Ok(self)
-        }
+        if is_empty { Err(Error::Setup(format!("there is no token; {advice}"))) } else { Ok(self) }
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Whether `token` has `scope`, or `None` if it is not one of these.
-    pub(super) fn allows(&self, token: &str, scope: Scope) -> Option<bool> {
+    /// The bearer of `token`, if it is one of these.
+    pub(super) fn bearer_of(&self, token: &str) -> Option<&Caller> {
         let offered = blake3::hash(token.as_bytes());
-        let grants = self.0.iter().filter(|it| it.0.as_bytes().ct_eq(offered.as_bytes()).into());
-        grants.map(|it| it.1 == scope || it.1 == Scope::Admin).max()
+        let is_it = |hash: &blake3::Hash| hash.as_bytes().ct_eq(offered.as_bytes()).into();
+        self.0.iter().find(|it| is_it(&it.0)).map(|it| &it.1)
     }
+}
+
+/// A program with no name and no scope.
+pub(super) fn program() -> Caller {
+    Caller(Identity { kind: Kind::Program, ..Identity::default() }.into())
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::problem::Problem;
@@ -10,8 +10,9 @@ use crate::engine::subscribe::upstream::Pull;
 use crate::model::Text;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
+use crate::model::meta::Meta;
 use crate::model::payload::Payload;
-use crate::model::reader::Freshness;
+use crate::model::query::Freshness;
 use crate::model::sender::Reply;
 
 /// A line of `POST /commands`.
@@ -24,11 +25,26 @@ pub(super) struct BatchLine<Command> {
     pub key: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected_version: Option<u64>,
+    #[serde(default, skip_serializing_if = "Meta::is_empty")]
+    pub meta: Meta,
+}
+
+/// The query of `POST /commands…`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Sending {
+    pub wait: Option<WaitFor>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum WaitFor {
+    Workflows,
 }
 
 /// Appends a command's outcome as a batch has it: a reply or a problem, with its status.
 pub(super) fn write_outcome(outcome: Result<Reply>, out: &mut Vec<u8>) {
     match outcome {
+        Ok(reply) if reply.is_pending => write_reply(&reply, b"{\"status\":202,", out),
         Ok(reply) => write_reply(&reply, b"{\"status\":200,", out),
         Err(error) => write(&Problem::from(error), out),
     }
@@ -53,6 +69,16 @@ pub(crate) fn write_reply(reply: &Reply, opening: &[u8], out: &mut Vec<u8>) {
     }
     out.extend_from_slice(b"],\"notes\":");
     write(&reply.notes, out);
+    if let Some(json) = &reply.value {
+        out.extend_from_slice(b",\"reply\":");
+        out.extend_from_slice(json.as_bytes());
+    }
+    if let others @ 1.. = reply.other_events {
+        field(b",\"other_events\":", others, out);
+    }
+    if reply.is_pending {
+        out.extend_from_slice(b",\"pending\":true");
+    }
     out.push(b'}');
 }
 
@@ -64,6 +90,15 @@ pub(super) fn read_outcome(line: &[u8]) -> serde_json::Result<Result<Reply>> {
         #[serde(borrow)]
         events: Vec<Emitted<'a>>,
         notes: Vec<String>,
+        #[serde(borrow, default, deserialize_with = "even_null")]
+        reply: Option<&'a RawValue>,
+        #[serde(default)]
+        other_events: u64,
+        #[serde(default)]
+        pending: bool,
+    }
+    fn even_null<'a, D: Deserializer<'a>>(input: D) -> Result<Option<&'a RawValue>, D::Error> {
+        Deserialize::deserialize(input).map(Some)
     }
     #[derive(Deserialize)]
     struct Emitted<'a> {
@@ -72,10 +107,21 @@ pub(super) fn read_outcome(line: &[u8]) -> serde_json::Result<Result<Reply>> {
         data: &'a RawValue,
     }
     match serde_json::from_slice(line) {
-        Ok(Accepted { position, version, events, notes }) => {
+        Ok(Accepted { position, version, events, notes, reply, other_events, pending }) => {
+            let (value, committed) =
+                (reply.map(|it| it.get().into()), events.len() as u64 + other_events);
             let events =
                 events.iter().map(|event| Payload::from_parts(event.r#type, 1, event.data.get()));
-            Ok(Ok(Reply { position, version, notes, events: events.collect() }))
+            Ok(Ok(Reply {
+                position,
+                version,
+                notes,
+                events: events.collect(),
+                value,
+                committed,
+                other_events,
+                is_pending: pending,
+            }))
         }
         Err(_) => serde_json::from_slice::<Problem>(line).map(|problem| Err(Error::from(problem))),
     }
@@ -112,6 +158,21 @@ impl From<Freshness> for Wait {
     }
 }
 
+/// The query of `GET /views/{view}`, but for `within` and `with`, which can be repeated.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Bounds {
+    pub index: Option<String>,
+    pub prefix: Option<String>,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub value: Option<String>,
+    pub after: Option<String>,
+    pub limit: Option<usize>,
+    pub reverse: bool,
+    pub count: bool,
+}
+
 /// The query of `GET /feed`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct FeedQuery {
@@ -121,26 +182,30 @@ pub(super) struct FeedQuery {
     types: String,
     #[serde(default)]
     wait: bool,
+    #[serde(default)]
+    knows_tenants: bool,
 }
 
 impl From<Pull> for FeedQuery {
-    fn from(Pull { context, after, types, wait }: Pull) -> Self {
+    fn from(Pull { context, after, types, wait, knows_tenants }: Pull) -> Self {
         let types = types.iter().map(|(name, version)| format!("{name}:{version}")).join(",");
-        Self { context, after, types, wait }
+        Self { context, after, types, wait, knows_tenants }
     }
 }
 
 impl TryFrom<FeedQuery> for Pull {
     type Error = Error;
 
-    fn try_from(FeedQuery { context, after, types, wait }: FeedQuery) -> Result<Self> {
+    fn try_from(
+        FeedQuery { context, after, types, wait, knows_tenants }: FeedQuery,
+    ) -> Result<Self> {
         let parse = |one: &str| {
             one.rsplit_once(':').and_then(|(name, n)| Some((name.into(), n.parse().ok()?)))
         };
         let types = types.split(',').map(parse).collect::<Option<_>>();
         let types =
             types.ok_or_else(|| Error::invalid("types", "must look like account/Opened:1"))?;
-        Ok(Self { context, after, types, wait })
+        Ok(Self { context, after, types, wait, knows_tenants })
     }
 }
 

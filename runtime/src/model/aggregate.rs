@@ -7,6 +7,7 @@ use super::claim::Claim;
 use super::decision::Decision;
 use super::error::Rejection;
 use super::event::Event;
+use super::other::Involved;
 
 /// What an aggregate remembers. It starts as `Default` and changes only by applying events.
 pub trait State:
@@ -29,6 +30,10 @@ pub trait Aggregate: Send + Sync + 'static {
     /// and is refused if it would not arrive equal.
     type Command: PartialEq + Serialize + DeserializeOwned + Send + 'static;
 
+    /// The names of the aggregate types that [`involves`](Self::involves) may list, with
+    /// [`UNIQUE`](crate::UNIQUE) if it lists unique values.
+    const INVOLVES: &[&str] = &[];
+
     /// Emits events, does nothing, or rejects. A rejection undoes what was emitted before it.
     fn decide(
         &self,
@@ -42,6 +47,13 @@ pub trait Aggregate: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// The other aggregates and the unique values that the decision on `command` may look at or
+    /// change, given this aggregate's `state`. Nothing else changes them meanwhile, and the events
+    /// of all are one commit.
+    fn involves(&self, _command: &Self::Command, _state: &Self::State) -> Vec<Involved> {
+        Vec::new()
+    }
+
     /// Whether only code inside the context may send `command`. HTTP callers get 403.
     fn is_internal(_command: &Self::Command) -> bool {
         false
@@ -50,17 +62,27 @@ pub trait Aggregate: Send + Sync + 'static {
 
 /// Something that commands are addressed to: any [`Aggregate`], or `()` for nobody.
 ///
-/// Implement it to call another context's aggregate without importing its behaviour.
+/// Implement it to call another context's aggregate without importing its behaviour, or to name
+/// the commands that [a handler](crate::Context::aggregate_behind) takes.
 pub trait Target: 'static {
     /// The aggregate's name.
     const AGGREGATE: &str;
     /// The commands that it takes.
     type Command: PartialEq + Serialize + DeserializeOwned + Send + 'static;
+
+    /// As [`Aggregate::is_internal`], for the commands that a handler takes.
+    fn is_private(_command: &Self::Command) -> bool {
+        false
+    }
 }
 
 impl<A: Aggregate> Target for A {
     const AGGREGATE: &str = A::NAME;
     type Command = A::Command;
+
+    fn is_private(command: &A::Command) -> bool {
+        A::is_internal(command)
+    }
 }
 
 impl Target for () {

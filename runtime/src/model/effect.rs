@@ -1,4 +1,4 @@
-use super::event::Envelope;
+use super::envelope::Envelope;
 
 /// What an effect is called with.
 ///

@@ -2,6 +2,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use futures_util::FutureExt;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::limits::cut;
@@ -23,12 +24,19 @@ pub struct Rejection {
     pub message: String,
     /// What the decision explained before it refused.
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) value: Option<Box<str>>,
 }
 
 impl Rejection {
     /// A rejection with a stable `code` for programs and a `message` for people.
     pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into(), notes: Vec::new() }
+        Self { code: code.into(), message: message.into(), notes: Vec::new(), value: None }
+    }
+
+    /// What the decision passed to [`Decision::reply`](crate::Decision::reply) before it refused.
+    pub fn value<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.value.as_deref()?).ok()
     }
 }
 
@@ -132,8 +140,9 @@ impl Error {
 
 impl From<Rejection> for Error {
     /// A rejection may quote its input, and is stored if its command has a key, so it is cut here.
-    fn from(Rejection { code, message, notes }: Rejection) -> Self {
-        Self::Rejected(Rejection { code: cut(code), message: cut(message), notes })
+    fn from(rejection: Rejection) -> Self {
+        let (code, message) = (cut(rejection.code), cut(rejection.message));
+        Self::Rejected(Rejection { code, message, ..rejection })
     }
 }
 

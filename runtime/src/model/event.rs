@@ -1,7 +1,6 @@
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
 
-use jiff::Timestamp;
 use serde::de::{self, DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -25,44 +24,6 @@ pub trait Contract: Event {
     /// The version of each type that is past its first. See
     /// [`Context::upcast`](crate::Context::upcast).
     const VERSIONS: &[(&str, u32)] = &[];
-}
-
-/// A committed event, with where and when it happened.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Envelope<E> {
-    /// The event itself.
-    pub data: E,
-    pub(crate) id: Text,
-    pub(crate) version: u64,
-    pub(crate) time: Timestamp,
-    pub(crate) event_id: EventId,
-}
-
-impl<E> Envelope<E> {
-    /// The id of the aggregate that it happened to.
-    pub fn id(&self) -> &str {
-        &self.id
-    }
-
-    /// Its number in that aggregate's stream, from 1.
-    pub fn version(&self) -> u64 {
-        self.version
-    }
-
-    /// Its position in the log of the context where it happened, from 1.
-    pub fn position(&self) -> u64 {
-        self.event_id.position
-    }
-
-    /// When it happened, by that context's clock.
-    pub fn time(&self) -> Timestamp {
-        self.time
-    }
-
-    /// Its identity.
-    pub fn event_id(&self) -> EventId {
-        self.event_id
-    }
 }
 
 /// An event's identity. It survives a backup and is never reused, as a position can be after a

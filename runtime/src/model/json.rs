@@ -9,7 +9,6 @@ const DEEPEST: usize = 127;
 
 /// Parses a caller's input; an error names the field at fault. An unknown field is an error,
 /// because it is most likely a misspelt one that matters.
-#[cfg(feature = "http")]
 pub(crate) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {
     let (mut input, mut unknown) = (serde_json::Deserializer::from_slice(json), None);
     let parsed = serde_ignored::deserialize(&mut input, |path| {

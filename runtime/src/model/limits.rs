@@ -5,11 +5,23 @@ use super::error::{Error, Result};
 
 /// Bytes in an aggregate's id or an idempotency key.
 pub const ID_BYTES: usize = 512;
+/// Bytes in a tenant's name.
+pub const TENANT_BYTES: usize = 128;
+/// Entries in a command's metadata.
+pub const META_ENTRIES: usize = 32;
+/// Bytes in the names and values of a command's metadata.
+pub const META_BYTES: usize = 4 << 10;
+/// Other aggregates and unique values that one command may involve.
+pub const INVOLVED_AGGREGATES: usize = 1000;
+/// Entries that one row may have in one index.
+pub const INDEX_ENTRIES: usize = 100_000;
+/// Entries that one read may look at and leave out, because of a rule or a further condition.
+pub const FILTERED_ENTRIES: usize = 100_000;
 /// Bytes in a view's key or an index value.
 pub const VIEW_KEY_BYTES: usize = 2048;
 /// Bytes of JSON in one event.
 pub const EVENT_BYTES: usize = 4 << 20;
-/// Bytes in the events, notes and claims of one command.
+/// Bytes in the events, notes, reply and claims of one command.
 pub const DECISION_BYTES: usize = 16 << 20;
 /// Bytes of JSON in a view's row or a process's cursor. A row has room for several of the largest
 /// events, because a view stops at a row that is too large.

@@ -19,3 +19,18 @@ pub(crate) fn named<'a, T>(
         Error::NotFound(format!("there is no {what} {name:?}; this context has {known:?}"))
     })
 }
+
+/// Whether `names` has `name`, for checks at compile time.
+pub(crate) const fn has_name(names: &[&str], name: &str) -> bool {
+    match names {
+        [] => false,
+        [first, rest @ ..] => is_same(first.as_bytes(), name.as_bytes()) || has_name(rest, name),
+    }
+}
+
+pub(crate) const fn is_same(one: &[u8], other: &[u8]) -> bool {
+    match (one, other) {
+        ([first, one @ ..], [second, other @ ..]) => *first == *second && is_same(one, other),
+        _ => one.is_empty() && other.is_empty(),
+    }
+}

@@ -9,10 +9,12 @@ use serde::de::DeserializeOwned;
 use super::error::Result;
 use super::json;
 use super::limits::{ROW_BYTES, check_size};
+use super::tenant::Tenant;
 
-/// One run of a process.
+/// One run of a process, in one tenant.
 pub struct Tick {
     pub(crate) now: Timestamp,
+    pub(crate) tenant: Tenant,
     pub(crate) cursor: Arc<dyn CursorPort>,
 }
 
@@ -27,7 +29,12 @@ impl Tick {
         self.now
     }
 
-    /// The cursor that this process last saved, if any.
+    /// The tenant that this run is for, unless that is the default one.
+    pub fn tenant(&self) -> Option<&str> {
+        self.tenant.name()
+    }
+
+    /// The cursor that this process last saved in this tenant, if any.
     pub async fn cursor<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         self.cursor.load().await?.map(|json| json::read(json.as_bytes())).transpose()
     }

@@ -1,15 +1,15 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, ready};
-use serde::{Deserialize, Serialize};
+use futures_util::{Stream, StreamExt};
 use serde_json::value::RawValue;
 
+use super::caller::Caller;
 use super::error::Result;
 use super::json;
-use super::scan::{Item, Page, Scan, Table, row_key};
-use super::view::{IndexPlan, View};
+use super::query::{Counted, Freshness, Query, ViewPort, Wanted};
+use super::scan::{Item, Page, Scan};
+use super::view::View;
 
 /// Reads the view `V`. Get one from a [`Host`](crate::Host).
 ///
@@ -20,21 +20,8 @@ use super::view::{IndexPlan, View};
 pub struct Reader<V> {
     port: Arc<dyn ViewPort>,
     freshness: Freshness,
+    caller: Option<Caller>,
     row: PhantomData<fn() -> V>,
-}
-
-/// How much of the log a view must have before it is read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Freshness {
-    Any,
-    Position(u64),
-    Latest,
-}
-
-/// In a running context it is a `ServedView`, or with several nodes a `LeasedView` of one.
-pub(crate) trait ViewPort: Send + Sync {
-    fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>>;
-    fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>>;
 }
 
 impl<V: View> Reader<V> {
@@ -50,16 +37,42 @@ impl<V: View> Reader<V> {
 
     /// The row under `key`, if there is one.
     pub async fn get(&self, key: &str) -> Result<Option<V>> {
-        self.port.get(key, self.freshness).await?.as_deref().map(json::read).transpose()
+        row(self.port.read(self.query(Wanted::Row(key.into()))).await?)
     }
 
     /// One page of rows.
     pub async fn scan(&self, scan: Scan) -> Result<Page<V>> {
-        let Page { items, next } = self.port.scan(scan, self.freshness).await?;
-        let items = items.into_iter().map(|Item { key, value }| {
-            Ok(Item { key, value: json::read(value.get().as_bytes())? })
-        });
-        Ok(Page { items: items.collect::<Result<_>>()?, next })
+        page(self.port.read(self.query(Wanted::Page(scan.into()))).await?)
+    }
+
+    /// How many rows all the pages of `scan` have.
+    pub async fn count(&self, scan: Scan) -> Result<u64> {
+        count(self.port.read(self.query(Wanted::Count(scan.into()))).await?)
+    }
+
+    /// The row under `key` now, and again each time that it changes. A slow reader gets the latest
+    /// row and skips those between. The stream ends after an error, as at shutdown.
+    pub fn watch(
+        &self,
+        key: &str,
+    ) -> impl Stream<Item = Result<Option<V>>> + Send + Unpin + use<V> {
+        self.port.clone().watch(self.query(Wanted::Row(key.into()))).map(|answer| row(answer?))
+    }
+
+    /// As [`watch`](Self::watch), for one page of rows.
+    pub fn watch_scan(
+        &self,
+        scan: Scan,
+    ) -> impl Stream<Item = Result<Page<V>>> + Send + Unpin + use<V> {
+        self.port.clone().watch(self.query(Wanted::Page(scan.into()))).map(|answer| page(answer?))
+    }
+
+    /// As [`watch`](Self::watch), for a [`count`](Self::count).
+    pub fn watch_count(
+        &self,
+        scan: Scan,
+    ) -> impl Stream<Item = Result<u64>> + Send + Unpin + use<V> {
+        self.port.clone().watch(self.query(Wanted::Count(scan.into()))).map(|answer| count(answer?))
     }
 
     /// Every page of `scan`, one for each call of [`Pages::next`].
@@ -68,13 +81,21 @@ impl<V: View> Reader<V> {
     }
 
     pub(crate) fn new(port: Arc<dyn ViewPort>) -> Self {
-        Self { port, freshness: Freshness::Any, row: PhantomData }
+        Self { port, freshness: Freshness::Any, caller: None, row: PhantomData }
+    }
+
+    pub(crate) fn bound_to(self, caller: Option<Caller>) -> Self {
+        Self { caller, ..self }
+    }
+
+    fn query(&self, wanted: Wanted) -> Query {
+        Query { wanted, wait: self.freshness, caller: self.caller.clone().or_else(Caller::current) }
     }
 }
 
 impl<V> Clone for Reader<V> {
     fn clone(&self) -> Self {
-        Self { port: self.port.clone(), freshness: self.freshness, row: PhantomData }
+        Self { port: self.port.clone(), caller: self.caller.clone(), ..*self }
     }
 }
 
@@ -94,18 +115,20 @@ impl<V: View> Pages<V> {
     }
 }
 
-/// Rows that nothing changes.
-pub(crate) struct FixedView {
-    pub table: Arc<dyn Table>,
-    pub indexes: Vec<IndexPlan>,
+fn row<V: View>(answer: Option<String>) -> Result<Option<V>> {
+    answer.map(|json| json::read(json.as_bytes())).transpose()
 }
 
-impl ViewPort for FixedView {
-    fn get<'a>(&'a self, key: &'a str, _: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        ready(self.table.get(&row_key(key))).boxed()
-    }
+/// Each row is read on its own, so that the page's nesting does not count towards a row's limit.
+fn page<V: View>(answer: Option<String>) -> Result<Page<V>> {
+    let answer = answer.unwrap_or_default();
+    let Page::<&RawValue> { items, next } = json::read(answer.as_bytes())?;
+    let read = |Item::<&RawValue> { key, value }| {
+        Ok(Item { key, value: json::read(value.get().as_bytes())? })
+    };
+    Ok(Page { items: items.into_iter().map(read).collect::<Result<_>>()?, next })
+}
 
-    fn scan(&self, scan: Scan, _: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        ready(scan.run(&*self.table, &self.indexes)).boxed()
-    }
+fn count(answer: Option<String>) -> Result<u64> {
+    json::read(answer.unwrap_or_default().as_bytes()).map(|Counted { count }| count)
 }

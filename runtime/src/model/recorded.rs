@@ -1,12 +1,16 @@
 use jiff::Timestamp;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::value::RawValue;
 
 use super::Text;
+use super::caller::Caller;
+use super::envelope::Envelope;
 use super::error::{Error, Result};
-use super::event::{Envelope, Event, EventId};
+use super::event::{Event, EventId};
+use super::meta::Meta;
 use super::payload::Payload;
 use super::provenance::{Lineage, Provenance};
+use super::tenant::Tenant;
 use super::trace::Trace;
 
 /// A committed event of any type, as it is stored. It serializes as a line of `GET /events`.
@@ -16,6 +20,7 @@ pub struct Recorded {
     pub(crate) offset: u64,
     /// The context that it was copied from, if it is a copy.
     pub(crate) origin: Option<Text>,
+    pub(crate) tenant: Tenant,
     pub(crate) aggregate: Text,
     pub(crate) id: Text,
     pub(crate) version: u64,
@@ -23,6 +28,9 @@ pub struct Recorded {
     pub(crate) time: Timestamp,
     pub(crate) provenance: Provenance,
     pub(crate) payload: Payload,
+    /// Whether the next event in the log belongs to the same commit. Only a read of the whole log
+    /// sets it.
+    pub(crate) continues: bool,
 }
 
 impl Recorded {
@@ -86,6 +94,26 @@ impl Recorded {
         self.provenance.trace()
     }
 
+    /// An entry of its metadata, such as `user`.
+    pub fn meta(&self, name: &str) -> Option<&str> {
+        self.provenance.meta().get(name)
+    }
+
+    /// All of its metadata, in order of name.
+    pub fn metadata(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.provenance.meta().iter()
+    }
+
+    /// Its tenant, unless that is the default one.
+    pub fn tenant(&self) -> Option<&str> {
+        self.tenant.name()
+    }
+
+    /// Whom a reaction to this event acts for.
+    pub(crate) fn caller_onward(&self) -> Option<Caller> {
+        Caller::context(&self.tenant, self.provenance.meta())
+    }
+
     /// The trace to pass to whatever this event causes, with this event's span as the parent.
     pub(crate) fn trace_onward(&self) -> Option<Trace> {
         Some(self.trace()?.at(self.event_id))
@@ -98,12 +126,23 @@ impl Recorded {
 
     pub(crate) fn open<E: Event>(&self) -> Result<Envelope<E>> {
         let Self { version, time, event_id, .. } = *self;
-        Ok(Envelope { data: self.payload.decode()?, id: self.id.clone(), version, time, event_id })
+        let (id, tenant, provenance) =
+            (self.id.clone(), self.tenant.clone(), self.provenance.clone());
+        Ok(Envelope {
+            data: self.payload.decode()?,
+            id,
+            version,
+            time,
+            event_id,
+            tenant,
+            provenance,
+        })
     }
 
     /// Names this event as the place where domain code failed.
     pub(crate) fn blame(&self, error: &Error) -> Error {
         let Self { aggregate, id, .. } = self;
+        let aggregate = self.tenant.qualify(aggregate);
         Error::failed(format!("at position {} ({aggregate} {id:?}): {error}", self.position()))
     }
 
@@ -130,6 +169,8 @@ impl Recorded {
 #[derive(Serialize, Deserialize)]
 struct Line<Data> {
     position: u64,
+    #[serde(default, skip_serializing_if = "Tenant::is_default")]
+    tenant: Tenant,
     aggregate: Text,
     id: Text,
     version: u64,
@@ -140,6 +181,8 @@ struct Line<Data> {
     part: Option<u32>,
     time: Timestamp,
     data: Data,
+    #[serde(default, skip_serializing_if = "Meta::is_empty")]
+    meta: Meta,
     event_id: EventId,
     correlation: EventId,
     cause: Option<EventId>,
@@ -152,6 +195,8 @@ impl Serialize for Recorded {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let line = Line::<&RawValue> {
             position: self.position(),
+            tenant: self.tenant.clone(),
+            meta: self.provenance.meta().clone(),
             aggregate: self.aggregate.clone(),
             id: self.id.clone(),
             version: self.version,
@@ -176,10 +221,23 @@ impl<'de> Deserialize<'de> for Recorded {
         let Line { aggregate, id, version, time, event_id, correlation, depth, .. } = line;
         let lineage = line.cause.map(|cause| Lineage { cause, correlation, depth });
         let trace = line.traceparent.and_then(|header| header.parse().ok());
-        let provenance = Provenance::new(lineage, trace);
+        let provenance = Provenance::new(lineage, trace, line.meta);
         let mut payload = Payload::from_parts(&line.kind, line.type_version, line.data.get());
         payload.part = line.part.unwrap_or(0);
-        let (offset, origin) = (0, None);
-        Ok(Self { offset, origin, aggregate, id, version, event_id, time, provenance, payload })
+        line.tenant.check().map_err(de::Error::custom)?;
+        let (offset, origin, tenant, continues) = (0, None, line.tenant, false);
+        Ok(Self {
+            offset,
+            origin,
+            tenant,
+            aggregate,
+            id,
+            version,
+            event_id,
+            time,
+            provenance,
+            payload,
+            continues,
+        })
     }
 }

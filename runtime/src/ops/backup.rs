@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::subscribe::view::{CHECKPOINT, Generation};
 use crate::engine::wiring::Runtime;
 use crate::model::error::{Error, Result};
-use crate::model::scan::row_key;
+use crate::model::table::{TENANTS, row_at};
 use crate::store::backup::{Chunks, SAMPLE_KEY};
 use crate::store::record::{Head, Record, Stream};
 use crate::store::{After, DerivedTable, Storage, codec};
@@ -66,9 +66,7 @@ impl Runtime {
         let first = self.head().saturating_sub(RECENT_EVENTS);
         let recent = self.log().in_turn(move |log| -> Result<BTreeSet<_>> {
             let events = log.events(After::Position(first))?.take(RECENT_EVENTS as usize);
-            events
-                .map(|event| event.map(|it| Stream { aggregate: it.aggregate, id: it.id }))
-                .collect()
+            events.map(|event| event.map(|it| Stream::of(&it))).collect()
         });
         let (recent, mut found, mut bytes) = (recent.await?, Vec::new(), 0);
         let stride = recent.len().div_ceil(MOST_STATES).max(1);
@@ -76,7 +74,7 @@ impl Runtime {
             let streams = recent.iter().filter(|stream| stream.aggregate == *name).step_by(stride);
             for stream in streams {
                 // A backup is needed most when the code is at fault.
-                let state = aggregate.state_json(&stream.id, None).await;
+                let state = aggregate.state_json(&stream.address(), None).await;
                 if let Some((version, json)) =
                     state.ok().filter(|it| bytes + it.1.len() <= MOST_BYTES)
                 {
@@ -101,10 +99,12 @@ impl Runtime {
 /// The last rows of a view, with the checkpoint that they belong to.
 fn sample_rows(view: &str, table: &dyn DerivedTable) -> Result<Option<BackupSample>> {
     let (mut entries, mut bytes) = (Vec::new(), 0);
-    let rows_and_checkpoint = row_key("")..[CHECKPOINT, &[0]].concat();
+    let rows_and_checkpoint = vec![TENANTS]..[CHECKPOINT, &[0]].concat();
     table.scan(rows_and_checkpoint, true, usize::MAX, &mut |key, value| {
-        bytes += key.len() + value.len();
-        entries.push((key.to_vec(), value.to_vec()));
+        if key == CHECKPOINT || row_at(key).is_some() {
+            bytes += key.len() + value.len();
+            entries.push((key.to_vec(), value.to_vec()));
+        }
         if bytes > MOST_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
     let mut entries = entries.into_iter();

@@ -13,8 +13,14 @@ impl Display for Description {
         writeln!(out, "# {}\n\n```mermaid\nflowchart LR", self.context)?;
         self.arrows().iter().try_for_each(|arrow| writeln!(out, "    {arrow}"))?;
         writeln!(out, "```")?;
-        for AggregateOutline { name, commands, events, handler, .. } in &self.aggregates {
+        for AggregateOutline { name, commands, events, handler, involves, reply, .. } in
+            &self.aggregates
+        {
             writeln!(out, "\n## Aggregate `{name}`")?;
+            if !involves.is_empty() {
+                writeln!(out, "\nIts commands also decide on `{}`.", involves.join("`, `"))?;
+            }
+            reply.iter().try_for_each(|reply| writeln!(out, "\nIt replies with `{reply}`."))?;
             if let Some(Uses { reads, sends }) = handler {
                 writeln!(
                     out,
@@ -81,7 +87,9 @@ impl Description {
             uses.reads.iter().for_each(|name| arrow(view(name), "-.->", it()));
             uses.sends.iter().for_each(|name| arrow(it(), "==>", aggregate(name)));
         }
-        for AggregateOutline { name, handler, .. } in &self.aggregates {
+        for AggregateOutline { name, handler, involves, .. } in &self.aggregates {
+            let others = involves.iter().filter(|other| *other != name);
+            others.for_each(|other| arrow(aggregate(name), "---", aggregate(other)));
             let reads = handler.iter().flat_map(|uses| &uses.reads);
             reads.for_each(|read| arrow(view(read), "-.->", aggregate(name)));
         }

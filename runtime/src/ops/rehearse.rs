@@ -12,7 +12,7 @@ use super::backup::BackupSample;
 use crate::engine::subscribe::view::{self, Projector, ViewPlan};
 use crate::engine::wiring::Context;
 use crate::model::error::{Error, Result};
-use crate::model::scan::row_key;
+use crate::model::table::{TENANTS, row_at};
 use crate::store::{After, Storage, Store, backup, codec};
 
 const EXAMPLES: usize = 5;
@@ -95,10 +95,10 @@ impl Context {
                     else {
                         continue;
                     };
-                    let states = report.states.entry(stream.aggregate.into()).or_default();
+                    let states = report.states.entry(stream.aggregate.to_string()).or_default();
                     match replayed {
                         Ok(new) => states.add(
-                            &stream.id,
+                            &stream.tenant.qualify(&stream.id),
                             Some(json.as_bytes()),
                             Some(new.as_ref().unwrap_or(&json).as_bytes()),
                         ),
@@ -150,16 +150,17 @@ fn replay_view(log: &dyn Storage, plan: &ViewPlan, old: Option<OldRows>) -> Resu
     let mut projector = Projector::open(Arc::new(plan.clone()), table.clone())?;
     if let Some((offset, old, is_all)) = old {
         projector.advance_to(log, offset)?;
-        let lowest = old.last().filter(|_| !is_all).map_or(row_key(""), |row| row.0.clone());
+        let lowest = old.last().filter(|_| !is_all).map_or(vec![TENANTS], |row| row.0.clone());
         let (old, mut keys) = (BTreeMap::from_iter(old), BTreeSet::new());
         table.scan(lowest..view::PAST_ROWS.into(), false, usize::MAX, &mut |key, _| {
-            keys.insert(key.to_vec());
+            keys.extend(row_at(key).map(|_| key.to_vec()));
             std::ops::ControlFlow::Continue(())
         })?;
         keys.extend(old.keys().cloned());
         for key in keys {
             let (before, after) = (old.get(&key).map(Vec::as_slice), table.get(&key)?);
-            comparison.add(&String::from_utf8_lossy(&key[1..]), before, after.as_deref());
+            let (tenant, name) = row_at(&key).unwrap_or_default();
+            comparison.add(&tenant.qualify(name), before, after.as_deref());
         }
     }
     projector.advance_to(log, log.head().get().offset).map(|()| comparison)

@@ -105,7 +105,7 @@ impl Context {
             if let Some((version, state)) = stored_snapshot(&*snapshots, &stream)?
                 && let Some(replayed) = self.replay_state(log, &stream, version, &state)
             {
-                same(replayed?.is_none(), || format!("the snapshot of {}", name(&stream)))?;
+                same(replayed?.is_none(), || format!("the snapshot of {stream}"))?;
                 verified.snapshots += 1;
             }
         }
@@ -129,7 +129,13 @@ impl Context {
         state: &[u8],
     ) -> Option<Result<Option<String>>> {
         let plan = self.aggregates.iter().find(|plan| plan.name == stream.aggregate)?;
-        Some((plan.replay_state)(log, self.sources.own(plan.name)?, &stream.id, version, state))
+        Some((plan.replay_state)(
+            log,
+            self.sources.own(plan.name)?,
+            &stream.address(),
+            version,
+            state,
+        ))
     }
 }
 
@@ -178,7 +184,7 @@ fn compare_indexes(log: &dyn Storage) -> Result<Vec<Stream>> {
     same(indexed == values, || "the index of checkpoints and dead letters".into())?;
     let compare = |(stream, expected)| {
         let is_whole = read_stream(log, &stream)? == expected;
-        same(is_whole, || format!("the index of {}", name(&stream))).map(|()| stream)
+        same(is_whole, || format!("the index of {stream}")).map(|()| stream)
     };
     streams.into_iter().map(compare).collect()
 }
@@ -188,7 +194,7 @@ fn compare_keys(log: &dyn Storage, commit: &Commit) -> Result {
     let keys: Vec<_> = commit.receipt.iter().map(|receipt| receipt.key).collect();
     let found = log.claims(&claims)? == values
         && log.receipts(&keys)?.iter().all(|r| r.as_ref() == Some(commit));
-    same(found, || format!("the index of keys and claims of {}", name(&commit.stream)))
+    same(found, || format!("the index of keys and claims of {}", commit.stream))
 }
 
 fn read_stream(log: &dyn Storage, stream: &Stream) -> Result<Summary> {
@@ -215,7 +221,9 @@ fn compare_rows(plan: &ViewPlan, one: &dyn DerivedTable, other: &dyn DerivedTabl
     let as_json = |row: &[u8]| serde_json::from_slice::<serde_json::Value>(row).ok();
     let mut counted = Ok(0);
     one.scan(b"i".to_vec()..PAST_ROWS.into(), false, usize::MAX, &mut |key, row| {
-        let equal = |twin: Vec<u8>| twin == row || as_json(&twin) == as_json(row);
+        let equal = |twin: Vec<u8>| {
+            twin == row || as_json(row).is_some_and(|it| as_json(&twin) == Some(it))
+        };
         let what =
             || format!("the row {:?} of `{}`", String::from_utf8_lossy(&key[1..]), plan.name);
         let checked = other.get(key).and_then(|twin| same(twin.is_some_and(equal), what));
@@ -231,8 +239,4 @@ fn same(equal: bool, what: impl FnOnce() -> String) -> Result {
     } else {
         Err(Error::Damaged(format!("{} differs from a fresh replay", what())))
     }
-}
-
-fn name(stream: &Stream) -> String {
-    format!("{} {:?}", stream.aggregate, stream.id)
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::command::Declined;
 use crate::engine::subscribe::upstream::{Found, Link, Search};
+use crate::engine::wiring::EventFilter;
 use crate::engine::wiring::Runtime;
 use crate::model::error::Result;
 use crate::model::event::EventId;
@@ -71,8 +72,21 @@ impl Runtime {
         limit: usize,
     ) -> Result<Vec<Declined>> {
         check_page(limit)?;
-        Ok(self.0.directory.aggregate(aggregate)?.metrics().declined.lock().latest(id, limit))
+        let is_wanted = |it: &Declined| is_visible(it) && id.is_none_or(|id| it.id == id);
+        Ok(self
+            .0
+            .directory
+            .aggregate(aggregate)?
+            .metrics()
+            .declined
+            .lock()
+            .latest(is_wanted, limit))
     }
+}
+
+/// Whether the current caller may see `declined`.
+fn is_visible(declined: &Declined) -> bool {
+    EventFilter::visible().tenant.is_none_or(|tenant| tenant.name() == declined.tenant.as_deref())
 }
 
 /// Those of `links` that descend from `ancestor`, depth first.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::event_type::EventType;
 use super::upcast::Upcaster;
+use crate::model::envelope::Envelope;
 use crate::model::error::{Error, Result};
-use crate::model::event::{Contract, Envelope, Event, types_of};
+use crate::model::event::{Contract, Event, types_of};
 use crate::model::payload::Payload;
 use crate::model::recorded::Recorded;
 use crate::schema::shape::Shape;

@@ -34,6 +34,7 @@ for_each_store!(
     a_read_may_start_and_end_anywhere,
     keys_claims_and_values_are_found,
     a_dump_is_every_record_in_order,
+    a_dump_beside_writes_ends_with_a_whole_commit,
     tables_are_ordered_and_can_be_dropped,
     long_keys_keep_their_order,
     a_record_past_the_limits_of_a_command_is_read_back,
@@ -41,7 +42,7 @@ for_each_store!(
 );
 
 fn stream(id: &str) -> Stream {
-    Stream { aggregate: "thing".into(), id: id.into() }
+    Stream { aggregate: "thing".into(), id: id.into(), ..Stream::default() }
 }
 
 /// The events of `id` with these versions. Each holds its version as its data.
@@ -113,7 +114,8 @@ fn a_read_may_start_and_end_anywhere(store: Store) {
 
 fn keys_claims_and_values_are_found(store: Store) {
     let log = store.open("test").unwrap();
-    let receipt = Some(Box::new(Receipt { key: 1, fingerprint: 2, outcome: Ok(vec![]) }));
+    let receipt =
+        Some(Box::new(Receipt { key: 1, fingerprint: 2, outcome: Ok(Default::default()) }));
     let keyed = Commit { receipt, claims: vec![(3, 30), (4, 0)], ..commit("a", 1..=1) };
     let put = |key: &str, value: u8| Record::put(key.into(), &value);
     let stored = append(&*log, [Record::Commit(keyed), put("a/1", 1), put("a/2", 2), put("b", 3)]);
@@ -138,6 +140,21 @@ fn a_dump_is_every_record_in_order(store: Store) {
     now_and_reopened(&store, log, |log| {
         assert_eq!(log.dump().flat_map(Result::unwrap).collect::<Vec<_>>(), records);
     });
+}
+
+fn a_dump_beside_writes_ends_with_a_whole_commit(store: Store) {
+    let log = store.open("test").unwrap();
+    let commit_of = |versions: std::ops::RangeInclusive<u64>| {
+        let last = *versions.end();
+        let part = |n| Record::Commit(Commit { continues: n < last, ..commit("a", n..=n) });
+        append(&*log, versions.map(part))
+    };
+    commit_of(1..=10_000);
+    let mut dump = log.dump();
+    let first = dump.next();
+    commit_of(10_001..=100_000);
+    let records = first.into_iter().chain(dump).flat_map(Result::unwrap).count();
+    assert!([10_000, 100_000].contains(&records), "{records}");
 }
 
 fn tables_are_ordered_and_can_be_dropped(store: Store) {

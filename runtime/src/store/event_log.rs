@@ -31,14 +31,20 @@ pub(crate) trait EventLog: Send + Sync {
     /// The events from `after` to the present head, read as they are asked for.
     fn events(&self, after: After) -> Result<Events<'_>>;
 
-    /// The first `count` of [`events`](Self::events), which may be read before they are asked for.
+    /// The first `count` of [`events`](Self::events) and the rest of the last one's commit. They may
+    /// be read before they are asked for.
     fn events_ahead(&self, after: After, count: usize) -> Result<Events<'_>> {
-        Ok(Box::new(self.events(after)?.take(count)))
+        Ok(Box::new(whole_commits(self.events(after)?, count)))
     }
 
     /// The next events, up to `limit` of them or about [`PAGE_BYTES`]. Empty only at the head.
     fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
         page_of(self.events(after)?, limit)
+    }
+
+    /// As [`read`](Self::read), but the page goes on to the end of a commit.
+    fn read_commits(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
+        commits_of(self.events(after)?, limit)
     }
 
     /// The next events of one stream, bounded as in [`read`](Self::read). Their offsets are not set.
@@ -97,10 +103,34 @@ impl After {
 }
 
 /// The first of `events`, up to `limit` of them or about [`PAGE_BYTES`].
-pub(crate) fn page_of(events: Events, limit: usize) -> Result<Vec<Recorded>> {
+fn page_of(events: Events, limit: usize) -> Result<Vec<Recorded>> {
     let mut page = EventPage::up_to(limit);
     itertools::process_results(events, |events| page.take_from(events))?;
     Ok(page.events)
+}
+
+/// As [`page_of`], but the page goes on to the end of a commit.
+pub(crate) fn commits_of(mut events: Events, limit: usize) -> Result<Vec<Recorded>> {
+    let mut page = page_of(Box::new(&mut events), limit)?;
+    while page.last().is_some_and(|last| last.continues)
+        && let Some(event) = events.next()
+    {
+        page.push(event?);
+    }
+    Ok(page)
+}
+
+/// The first `count` of `events`, and the rest of the last one's commit.
+pub(crate) fn whole_commits(
+    mut events: impl Iterator<Item = Result<Recorded>>,
+    mut count: usize,
+) -> impl Iterator<Item = Result<Recorded>> {
+    let mut continues = false;
+    std::iter::from_fn(move || {
+        let event = (count > 0 || continues).then(|| events.next())??;
+        (count, continues) = (count.saturating_sub(1), event.as_ref().is_ok_and(|it| it.continues));
+        Some(event)
+    })
 }
 
 /// Gathers one page of events.
@@ -123,7 +153,7 @@ impl EventPage {
         while !self.is_full()
             && let Some(event) = events.next()
         {
-            self.bytes += event.payload.json().len();
+            self.bytes += event.payload.json().len() + event.provenance.meta().bytes();
             self.events.push(event);
         }
     }

@@ -5,10 +5,13 @@ use super::record::{Commit, Receipt, Record, Stream};
 use crate::model::error::Rejection;
 use crate::model::event::EventId;
 use crate::model::hash::{digest, fingerprint};
+use crate::model::meta::Meta;
 use crate::model::payload::Payload;
 use crate::model::provenance::{Lineage, Provenance};
+use crate::model::sender::Answer;
+use crate::model::tenant::Tenant;
 
-/// Every kind of record, with every field in use.
+/// Every kind of record of format 1, with every field in use.
 pub(super) fn records() -> Vec<Record> {
     let receipt = |outcome| Some(Box::new(Receipt { key: 1 << 100, fingerprint: 6, outcome }));
     let [cause, correlation] = [7, 8].map(|position| EventId { run: 1 << 60, position });
@@ -16,13 +19,14 @@ pub(super) fn records() -> Vec<Record> {
         origin: None,
         run: 1 << 61,
         time: 1_700_000_000_000_000,
-        stream: Stream { aggregate: "account".into(), id: "é".into() },
+        stream: Stream { aggregate: "account".into(), id: "é".into(), tenant: Tenant::default() },
         version: 300,
         position: 2,
         provenance: Provenance::Reaction(Lineage { cause, correlation, depth: 2 }),
         events: vec![Payload::from_parts("A", 1, "{}"), Payload::from_parts("B", 2, "5")],
         claims: vec![(9, 10)],
-        receipt: receipt(Ok(vec!["note".into()])),
+        receipt: receipt(Ok(Answer { notes: vec!["note".into()], ..Answer::default() })),
+        continues: false,
     };
     let rejection = receipt(Err(Rejection::new("code", "why")));
     let rejected = Commit { position: 2, receipt: rejection, ..Commit::default() };
@@ -69,6 +73,32 @@ fn keys_and_commands_hash_to_these_numbers() {
 #[test]
 fn a_trace_is_written_as_these_bytes() {
     let trace = "00-0102030405060708090a0b0c0d0e0f10-1112131415161718-01".parse().unwrap();
-    let written = super::codec::encode(&Provenance::new(None, Some(trace)));
+    let written = super::codec::encode(&Provenance::new(None, Some(trace), Meta::default()));
     assert_eq!(hex::encode(written), "02000102030405060708090a0b0c0d0e0f10111213141516171801");
+}
+
+#[test]
+fn what_format_2_adds_to_a_commit_is_written_and_read_as_these_bytes() {
+    let mut meta = Meta::default();
+    meta.set("user", "ann");
+    let commit = |outcome, continues| {
+        Record::Commit(Commit {
+            stream: Stream { tenant: Tenant::named("t"), aggregate: "a".into(), id: "i".into() },
+            provenance: Provenance::new(None, None, meta.clone()),
+            receipt: Some(Box::new(Receipt { key: 1, fingerprint: 2, outcome })),
+            continues,
+            ..Commit::default()
+        })
+    };
+    let accepted = Ok(Answer { notes: vec![], value: Some("7".into()), other_events: 3 });
+    let rejected = Err(Rejection { value: Some("8".into()), ..Rejection::new("c", "m") });
+    // The stream is `a@t` and `i`, and the provenance is variant 3.
+    let same = "000000036140740169000003000001047573657203616e6e0000010102";
+    for (record, bytes) in [
+        (commit(accepted, true), format!("02{same}020001013703")),
+        (commit(rejected, false), format!("00{same}030163016d00010138")),
+    ] {
+        assert_eq!(hex::encode(super::codec::encode(&record)), bytes);
+        assert_eq!(super::codec::decode::<Record>(&hex::decode(bytes).unwrap()), Ok(record));
+    }
 }

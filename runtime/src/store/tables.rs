@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::error::Result;
-use crate::model::scan::{Changes, Table};
+use crate::model::table::{Changes, Table};
 
 pub(crate) trait Tables: Send + Sync {
     /// Opens or creates a table. After a crash it may be as it was some writes earlier.
@@ -23,11 +23,6 @@ pub(crate) trait Tables: Send + Sync {
 pub(crate) type Guard<'a> = (&'a [u8], Option<Vec<u8>>);
 
 pub(crate) trait DerivedTable: Table {
-    /// Gives `visit` the value of each key in turn, so that they need not all be in memory at once.
-    fn get_each(&self, keys: &[Vec<u8>], visit: &mut dyn FnMut(Option<Vec<u8>>)) -> Result {
-        keys.iter().try_for_each(|key| self.get(key).map(&mut *visit))
-    }
-
     /// Applies all of `changes` at once. They stand for `events` events, which a crash would
     /// have to replay.
     fn write(&self, changes: Changes, events: u64) -> Result;

@@ -17,6 +17,7 @@ mod aggregate;
 mod compare;
 #[cfg(test)]
 mod engine;
+mod others;
 mod pin;
 mod process;
 mod projection;
@@ -35,10 +36,18 @@ pub use workflow::{Answered, WorkflowSpec, workflow};
 
 pub use crate::store::memory::Fault;
 
-use crate::model::event::{Envelope, EventId};
+use crate::model::envelope::Envelope;
+use crate::model::event::EventId;
+use crate::model::meta::Meta;
+use crate::model::provenance::Provenance;
 use jiff::Timestamp;
 
 /// `data` as the first event of the aggregate `id`, at `time`.
 pub fn envelope<E>(id: &str, time: Timestamp, data: E) -> Envelope<E> {
-    Envelope { data, id: id.into(), version: 1, time, event_id: EventId { run: 0, position: 1 } }
+    let (event_id, (tenant, provenance)) = (EventId { run: 0, position: 1 }, Default::default());
+    Envelope { data, id: id.into(), version: 1, time, event_id, tenant, provenance }
+}
+
+fn envelope_with<E>(id: &str, time: Timestamp, meta: &Meta, data: E) -> Envelope<E> {
+    Envelope { provenance: Provenance::new(None, None, meta.clone()), ..envelope(id, time, data) }
 }

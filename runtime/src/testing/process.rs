@@ -17,9 +17,11 @@ use crate::model::event::Contract;
 use crate::model::needs::{Host, Needs};
 use crate::model::process::{CursorPort, Tick};
 use crate::model::publisher::Published;
-use crate::model::reader::{FixedView, Reader};
+use crate::model::query::FixedView;
+use crate::model::reader::Reader;
+use crate::model::selection::Indexes;
 use crate::model::sender::{CommandPort, Reply, Request, Sender};
-use crate::model::view::{IndexPlan, View};
+use crate::model::view::View;
 use crate::store::memory::MemoryTable;
 
 /// Starts the specification of a process. Its views are empty and every command succeeds.
@@ -62,7 +64,10 @@ impl<F> ProcessSpec<F> {
     {
         tell("When", [format!("it runs at {now}")], "");
         let needs = succeed("meeting the needs", N::resolve(&self.world));
-        let tick = (self.process)(Tick { now, cursor: self.world.cursor.clone() }, needs);
+        let tick = (self.process)(
+            Tick { now, tenant: Default::default(), cursor: self.world.cursor.clone() },
+            needs,
+        );
         let done = tick.now_or_never().expect("the process waited; give it services that do not");
         succeed("the tick", done.map_err(Error::from_failure));
         Ticked(self.world)
@@ -124,12 +129,12 @@ struct World {
 
 impl Host for World {
     fn sender<A: Target>(&self) -> Result<Sender<A>> {
-        Ok(Sender(Arc::new(Recorder { aggregate: A::AGGREGATE, sent: self.sent.clone() })))
+        Ok(Sender::new(Arc::new(Recorder { aggregate: A::AGGREGATE, sent: self.sent.clone() })))
     }
 
     fn reader<V: View>(&self) -> Result<Reader<V>> {
         let table: Arc<MemoryTable> = self.views.get(V::NAME).cloned().unwrap_or_default();
-        Ok(Reader::new(Arc::new(FixedView { table, indexes: IndexPlan::all::<V>() })))
+        Ok(Reader::new(Arc::new(FixedView { table, indexes: Indexes::of::<V>() })))
     }
 }
 
@@ -141,7 +146,7 @@ struct Recorder {
 impl Recorder {
     fn record(&self, request: Request<impl Serialize>) -> Result<Reply> {
         self.sent.lock().push((self.aggregate, request.id.into(), to_json(&request.command)));
-        Ok(Reply { position: 0, version: 0, notes: vec![], events: vec![] })
+        Ok(Reply::default())
     }
 }
 

@@ -5,15 +5,19 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::compare::{assert_same_json, succeed};
-use super::envelope;
+use super::envelope_with;
 use super::prose::{phrase, tell};
+use crate::model::envelope::Envelope;
 use crate::model::error::Result;
-use crate::model::event::{Envelope, Event};
+use crate::model::event::Event;
 use crate::model::json;
 use crate::model::limits::PAGE_ITEMS;
+use crate::model::meta::Meta;
 use crate::model::rows::Rows;
 use crate::model::scan::Scan;
-use crate::model::view::{IndexPlan, View};
+use crate::model::selection::{Indexes, Selection};
+use crate::model::tenant::Tenant;
+use crate::model::view::View;
 use crate::store::memory::MemoryTable;
 
 /// Starts the specification of the projections that keep view `V`, which is empty.
@@ -24,6 +28,7 @@ pub fn projection<V: View>() -> ProjectionSpec<V> {
         table,
         rows,
         now: Timestamp::UNIX_EPOCH,
+        meta: Meta::default(),
         position: 0,
         versions: BTreeMap::new(),
     }
@@ -35,6 +40,7 @@ pub struct ProjectionSpec<V> {
     pub(super) table: Arc<MemoryTable>,
     rows: Rows<V>,
     now: Timestamp,
+    meta: Meta,
     position: u64,
     versions: BTreeMap<(&'static str, String), u64>,
 }
@@ -52,6 +58,12 @@ impl<V: View> ProjectionSpec<V> {
         Self { now, ..self }
     }
 
+    /// Adds metadata to the events that follow.
+    pub fn meta(mut self, name: &str, value: &str) -> Self {
+        self.meta.set(name, value);
+        self
+    }
+
     /// Runs `project` on `events`, which happened to the aggregate `id`.
     #[track_caller]
     pub fn when<E: Event>(
@@ -63,7 +75,7 @@ impl<V: View> ProjectionSpec<V> {
         let version = self.versions.entry((json::short_name::<E>(), id.into())).or_default();
         let projected = events.into_iter().try_for_each(|event| {
             tell("When", [format!("{id:?} has {}", phrase(&event))], "");
-            let mut event = envelope(id, self.now, event);
+            let mut event = envelope_with(id, self.now, &self.meta, event);
             (*version, self.position) = (*version + 1, self.position + 1);
             (event.version, event.event_id.position) = (*version, self.position);
             project(&event, &mut self.rows)
@@ -80,7 +92,9 @@ impl<V: View> ProjectionSpec<V> {
     /// Expects `scan` to find exactly these rows, in this order.
     #[track_caller]
     pub fn then_scan<'a>(self, scan: Scan, rows: impl IntoIterator<Item = (&'a str, V)>) {
-        let page = succeed("the scan", scan.run(&*self.table, &IndexPlan::all::<V>()));
+        let indexes = Indexes::of::<V>();
+        let selection = Selection::new(&scan, &Tenant::default(), &indexes, None);
+        let page = succeed("the scan", selection.and_then(|it| it.page(&*self.table)));
         let found = page
             .items
             .into_iter()
@@ -94,8 +108,9 @@ impl<V: View> ProjectionSpec<V> {
 
     #[track_caller]
     fn store(mut self, projected: Result) -> Self {
-        self.table
-            .apply(succeed("the projection", projected.and_then(|()| self.rows.take_changes())));
+        self.table.apply(
+            succeed("the projection", projected.and_then(|()| self.rows.take_changes())).changes,
+        );
         self
     }
 }

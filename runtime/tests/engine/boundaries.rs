@@ -1,5 +1,7 @@
 //! Whatever a store takes can be read, projected, backed up, restored and copied.
 
+use std::assert_matches;
+
 use bailiwick::limits::*;
 use bailiwick::*;
 use futures_util::TryStreamExt;
@@ -169,7 +171,7 @@ async fn a_long_message_is_cut_and_a_decision_of_endless_empty_notes_is_refused(
     assert_eq!((&*cut.code, cut.message.chars().last()), ("ccccccccc", Some('…')));
     assert!(cut.message.len() <= 16 << 10);
     let endless = runtime.send::<Maker>("a", Make::Notes(DECISION_BYTES / 4, 0)).await;
-    assert!(matches!(endless, Err(Error::TooLarge(_))));
+    assert_matches!(endless, Err(Error::TooLarge(_)));
 }
 
 async fn with_large_events(store: &Store) -> Runtime {

@@ -1,5 +1,6 @@
 //! Commands: order, keys, claims, handlers, and what a failure leaves behind.
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 use bailiwick::testing::Fault;
@@ -93,7 +94,7 @@ async fn a_decision_that_emits_and_then_fails_leaves_nothing() {
     ];
     let requests = commands.map(|(id, command)| Request::new(id, command));
     let outcomes = runtime.sender::<Counter>().unwrap().batch(requests).await;
-    assert!(matches!(outcomes[1], Err(Error::Rejected(_))));
+    assert_matches!(outcomes[1], Err(Error::Rejected(_)));
     assert_mentions(outcomes[4].as_ref().unwrap_err(), &["panicked: on purpose"]);
     assert_mentions(outcomes[5].as_ref().unwrap_err(), &["would not read back", "NaN"]);
     assert_eq!(outcomes[6].as_ref().unwrap().notes, ["the sum is 3"]);
@@ -155,7 +156,7 @@ async fn input_past_a_limit_is_refused_by_name() {
     assert_mentions(refusal(Request::new(&long, Do::Nothing)).await, &["id: ", "limit is 512"]);
     assert_mentions(refusal(Request::new("a", Do::Nothing).key(&long)).await, &["key: ", "512"]);
     let text = "x".repeat(limits::EVENT_BYTES);
-    assert!(matches!(refusal(Request::new("a", Do::Say { text })).await, Error::TooLarge(_)));
+    assert_matches!(refusal(Request::new("a", Do::Say { text })).await, Error::TooLarge(_));
     assert_mentions(view.get("").await.unwrap_err(), &["key: must not be empty"]);
     assert_mentions(view.get(&long).await.unwrap_err(), &["key: ", "limit is 2048"]);
     assert_mentions(runtime.events(0, 10_001).await.unwrap_err(), &["limit: ", "10000"]);
@@ -176,7 +177,7 @@ async fn a_claim_is_taken_once_and_only_with_its_events() {
         record(&[("C", 4), ("A", 9)]),
     ];
     let outcomes = runtime.sender::<Counter>().unwrap().batch(batches).await;
-    assert!(matches!(outcomes[2], Err(Error::Rejected(_))));
+    assert_matches!(outcomes[2], Err(Error::Rejected(_)));
     runtime.shutdown().await.unwrap();
 
     let runtime = start(context(), &store).await;

@@ -110,6 +110,36 @@ async fn a_redrive_calls_the_effect_again_if_its_logged_answer_is_no_command_any
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_redrive_calls_the_effect_again_if_a_command_for_a_second_type_has_changed() {
+    struct Earlier;
+    impl Aggregate for Earlier {
+        const NAME: &str = Mirror::NAME;
+        type State = Seen;
+        type Command = String;
+        fn decide(&self, _: String, _: &mut Decision<Seen>) -> Result<(), Rejection> {
+            panic!("on purpose")
+        }
+    }
+    let store = Store::memory();
+    let old = async |(): (), _: Call<Did>| -> Result<_, Failure> {
+        Ok(Commands::<Counter, Earlier>::none().and_to::<Earlier>("a", "one".into()))
+    };
+    let earlier = Context::new("test").aggregate(Counter).aggregate(Earlier);
+    let runtime = start(earlier.effect("call", (), old), &store).await;
+    add(&runtime, "a", [1]).await;
+    sleep(300).await;
+    runtime.shutdown().await.unwrap();
+
+    let new = async |(): (), _: Call<Did>| -> Result<_, Failure> {
+        Ok(Commands::<Counter, Mirror>::none().and_to::<Mirror>("a", 1))
+    };
+    let runtime = start(context().effect("call", (), new), &store).await;
+    runtime.redrive("call.1").await.unwrap();
+    sleep(300).await;
+    assert_eq!((seen(&runtime, "a").await, runtime.status().dead_letters), (vec![1], 0));
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_effect_that_turns_to_another_aggregate_is_refused_as_a_renamed_one_is() {
     let (store, provider) = (Store::memory(), Shared::default());
     with_a_dead_letter(&store, &provider).await.shutdown().await.unwrap();

@@ -1,5 +1,7 @@
 //! Readers that go on from where they were, on a log that may no longer be the one they read.
 
+use std::assert_matches;
+
 use bailiwick::*;
 use futures_util::{StreamExt, TryStreamExt};
 use reqwest::RequestBuilder;
@@ -59,8 +61,8 @@ async fn a_reader_of_events_that_a_restore_took_back_hears_diverged() {
     assert_eq!(status_of(live(&restored, "10")).await, 410);
     assert_eq!(answer(restored.get("/events?after=10")).await.1["code"], "diverged");
     assert_eq!(status_of(live(&restored, &ids[9])).await, 410);
-    assert!(matches!(restored.runtime.events(6, 1).await, Err(Error::Diverged(_))));
-    assert!(matches!(restored.runtime.follow(6).next().await, Some(Err(Error::Diverged(_)))));
+    assert_matches!(restored.runtime.events(6, 1).await, Err(Error::Diverged(_)));
+    assert_matches!(restored.runtime.follow(6).next().await, Some(Err(Error::Diverged(_))));
 
     add(&restored.runtime, "b", 6..=12).await;
     assert_eq!(status_of(live(&restored, &ids[9])).await, 410);
@@ -89,5 +91,5 @@ async fn a_node_takes_any_position_that_another_has_given() {
         let reply = one.runtime.send::<Counter>(id.to_string(), Do::Add(1)).await.unwrap();
         assert_eq!(other.runtime.events(reply.position, 1).await, Ok(vec![]));
     }
-    assert!(matches!(other.runtime.events(201, 1).await, Err(Error::Diverged(_))));
+    assert_matches!(other.runtime.events(201, 1).await, Err(Error::Diverged(_)));
 }

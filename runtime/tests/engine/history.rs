@@ -21,7 +21,7 @@ async fn a_state_or_a_fold_is_had_as_of_any_position_or_instant() {
     let sum_at = async |at: Moment| {
         let (version, state) = runtime.state_at::<Counter>("a", at).await.unwrap();
         let rows = runtime.fold::<Counter, _>("a", at, tallies).await.unwrap();
-        assert_eq!(rows.first().map(|row| &row.value), Some(&state).filter(|_| version > 0));
+        assert_eq!(rows.first().map(|row| &row.value), (version > 0).then_some(&state));
         (version, state.sum)
     };
     assert_eq!(sum_at(0.into()).await, (0, 0));

@@ -1,5 +1,7 @@
 //! The HTTP API and its client.
 
+use std::assert_matches;
+
 use bailiwick::http::{Client, Server};
 use bailiwick::*;
 use reqwest::{Method, RequestBuilder};
@@ -193,7 +195,10 @@ async fn on_loopback_a_web_page_can_neither_command_nor_read() {
 #[tokio::test]
 async fn beyond_loopback_a_token_is_required() {
     let anywhere = ([0, 0, 0, 0], 0).into();
-    assert_mentions(Server::bind(anywhere, None).err().unwrap(), &["needs a bearer token"]);
+    let runtime = start(context(), &Store::memory()).await;
+    let refused =
+        Server::bind(anywhere, None).unwrap().serve(&runtime, std::future::ready(())).await;
+    assert_mentions(refused.unwrap_err(), &["needs a bearer token"]);
     assert_mentions(Server::bind(anywhere, Some("short")).err().unwrap(), &["at least 16"]);
 
     let served = Served::with(context(), Some("sixteen-letters!"), |server| server).await;
@@ -226,5 +231,5 @@ async fn waiting_for_a_position_that_nobody_wrote_is_not_a_server_error() {
     let (status, problem) = lines(served.get("/views/tallies?min_position=9")).await;
     assert_eq!((status, &problem[0]["code"]), (409, &json!("position-ahead-of-log")));
     let reader = Client::new(&served.url, None).unwrap().reader::<Tally>().unwrap();
-    assert!(matches!(reader.at_least(9).get("a").await, Err(Error::ViewBehind(_))));
+    assert_matches!(reader.at_least(9).get("a").await, Err(Error::ViewBehind(_)));
 }

@@ -4,20 +4,26 @@
 mod access;
 mod backfills;
 mod boundaries;
+#[cfg(feature = "jwt")]
+mod callers;
 mod changes;
 mod commands;
 mod dead_letters;
 #[cfg(feature = "http")]
 mod feeds;
 mod fixture;
+mod follow_ups;
 mod format;
 mod history;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "http")]
 mod http_limits;
+mod joint;
 #[cfg(feature = "http")]
 mod keys;
+mod lists;
+mod live;
 mod loading;
 mod model;
 #[cfg(feature = "postgres")]
@@ -39,6 +45,7 @@ mod specifications;
 mod storage;
 #[cfg(feature = "http")]
 mod telemetry;
+mod tenants;
 mod upstreams;
 mod views;
 mod why;

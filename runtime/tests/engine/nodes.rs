@@ -1,5 +1,6 @@
 //! Several nodes on PostgreSQL, in one process.
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -100,7 +101,7 @@ async fn a_command_has_the_same_outcome_through_either_node() {
             assert_eq!(sender.request(keyed(Do::Add(3))).await, Err(Error::KeyReused));
             assert_mentions(sender.send(id, Do::Take(5)).await.unwrap_err(), &["refused at 4"]);
             let stale = sender.request(Request::new(id, Do::Nothing).expect_version(9)).await;
-            assert!(matches!(stale, Err(Error::WrongVersion { expected: 9, .. })));
+            assert_matches!(stale, Err(Error::WrongVersion { expected: 9, .. }));
             let row = node.reader::<Tally>().unwrap().at_least(reply.position).get(id).await;
             assert_eq!(row, Ok(Some(Tally::of([4]))));
         }
@@ -177,7 +178,7 @@ async fn a_commit_whose_answer_is_lost_takes_effect_once() {
     let request = || Request::new("a", Do::AddEach(vec![1, 987_654_321])).key("once");
     add(&runtime, "b", [1]).await;
     link.fail_at("987654321", Fault::LoseAnswer);
-    assert!(matches!(sender.request(request()).await, Err(Error::OutcomeUnknown(_))));
+    assert_matches!(sender.request(request()).await, Err(Error::OutcomeUnknown(_)));
 
     eventually(async || sender.request(request()).await.is_ok()).await;
     add(&runtime, "a", [2]).await;
@@ -198,7 +199,7 @@ async fn a_node_that_stalls_within_a_commit_holds_up_no_other_and_hides_no_event
     while !link.has_failed() {
         let id = sent.len().to_string();
         let outcome = sender.send(&id, Do::AddEach(vec![987_654_321, -987_654_321])).await;
-        assert!(matches!(outcome, Ok(_) | Err(Error::OutcomeUnknown(_))), "{outcome:?}");
+        assert_matches!(outcome, Ok(_) | Err(Error::OutcomeUnknown(_)));
         sent.insert(id);
     }
     balanced(&[&other]).await;
@@ -226,7 +227,7 @@ async fn a_node_that_was_dropped_neither_writes_nor_answers_from_what_it_remembe
         eventually(async || link.has_failed()).await;
         postgres.sql("delete from bailiwick_test.nodes");
         let outcome = runtime.send::<Counter>("a", command).await;
-        assert!(matches!(outcome, Err(Error::Unavailable(_))), "{outcome:?}");
+        assert_matches!(outcome, Err(Error::Unavailable(_)));
         link.mend();
     }
     assert_eq!(postgres.sql("select count(*) from bailiwick_test.events"), "0");
@@ -277,7 +278,7 @@ async fn a_backup_moves_a_context_to_postgres_and_back() {
     for (number, store) in (0..).zip(stores) {
         if number > 0 {
             let cut = whole().restore(&saved[..saved.len() - 1], store.clone());
-            assert!(matches!(cut, Err(Error::Damaged(_))));
+            assert_matches!(cut, Err(Error::Damaged(_)));
             assert_eq!(whole().restore(&saved[..], store.clone()), Ok(events.len() as u64));
             assert_mentions(
                 whole().restore(&saved[..], store.clone()).unwrap_err(),

@@ -1,5 +1,6 @@
 //! What the store asks of PostgreSQL: replication, publications, SQL, and its schema's format.
 
+use std::assert_matches;
 use std::path::Path;
 use std::time::Duration;
 
@@ -46,7 +47,7 @@ async fn a_commit_that_the_standby_lacks_is_neither_acknowledged_nor_shown() {
 
     standby.crash();
     let outcome = cancelling(&primary, send(&nodes[0])).await;
-    assert!(matches!(outcome, Err(Error::OutcomeUnknown(_))), "{outcome:?}");
+    assert_matches!(outcome, Err(Error::OutcomeUnknown(_)));
     assert_eq!(primary.sql("select count(*) from bailiwick_test.events"), "2");
     for node in &nodes {
         let repeat = cancelling(&primary, timeout(Duration::from_secs(2), send(node))).await;
@@ -80,7 +81,7 @@ async fn a_commit_that_a_restart_of_the_primary_uncovers_is_not_shown() {
         primary.resume();
     };
     let (outcome, ()) = tokio::join!(runtime.send::<Counter>("a", Do::Add(2)), restart);
-    assert!(matches!(outcome, Err(Error::OutcomeUnknown(_))), "{outcome:?}");
+    assert_matches!(outcome, Err(Error::OutcomeUnknown(_)));
     assert_eq!(primary.sql("select count(*) from bailiwick_test.events"), "2");
     for _ in 0..5 {
         assert!(cancelling(&primary, runtime.state::<Counter>("a")).await.is_err());

@@ -1,5 +1,6 @@
 //! Workflows and effects: retries, dead letters and cycles.
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -137,7 +138,7 @@ async fn a_dead_letter_survives_a_crash_and_its_redrive_keeps_the_order() {
     runtime.settle().await.unwrap();
     assert_eq!(seen(&runtime, "a").await, [1, 2, 3, 5]);
     assert_eq!(runtime.dead_letters(None, 10).await.unwrap(), []);
-    assert!(matches!(runtime.redrive("charge.2").await, Err(Error::NotFound(_))));
+    assert_matches!(runtime.redrive("charge.2").await, Err(Error::NotFound(_)));
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,7 +25,7 @@ async fn a_context_is_not_ready_until_its_views_can_be_read() {
     let settings = Settings { view_wait: Duration::from_millis(1), ..Settings::default() };
     let runtime = start(context().projection(slowly).settings(settings), &store).await;
     let view = runtime.reader::<Tally>().unwrap();
-    assert!(matches!(view.get("a").await, Err(Error::ViewBehind(_))));
+    assert_matches!(view.get("a").await, Err(Error::ViewBehind(_)));
     assert_mentions(runtime.readiness().unwrap_err(), &["`tallies` is being built"]);
 
     drop(closed);

@@ -1,5 +1,7 @@
 //! Views that are built again while they are served.
 
+use std::assert_matches;
+
 use bailiwick::*;
 use serde::{Deserialize, Serialize};
 
@@ -113,6 +115,6 @@ async fn a_changed_row_shape_is_built_by_itself_and_the_old_rows_serve_if_they_f
     assert_eq!(before, Ok(Some(Row { sum: 5, trail: 5, count: None })));
     assert_eq!(after, Ok(Some(Row { count: Some(1), ..Row::default() })));
     let [before, after] = read_while_stuck(|count: &mut u8| *count = 1).await;
-    assert!(matches!(before, Err(Error::ViewBehind(_))));
+    assert_matches!(before, Err(Error::ViewBehind(_)));
     assert_eq!(after, Ok(Some(Row { count: 1, ..Row::default() })));
 }

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use bailiwick::*;
 use futures_util::TryStreamExt;
 
@@ -19,8 +21,8 @@ async fn a_replica_has_the_same_events_and_views_of_its_own_and_does_nothing() {
         let row = replica.reader::<Tally>().unwrap().get("a").await;
         assert_eq!(row, Ok(Some(Tally::of(0..round * 3000))));
         assert!(seen(&replica, "a").await.is_empty());
-        assert!(matches!(replica.send::<Counter>("a", Do::Add(1)).await, Err(Error::Forbidden(_))));
-        assert!(matches!(replica.backup().try_concat().await, Err(Error::Forbidden(_))));
+        assert_matches!(replica.send::<Counter>("a", Do::Add(1)).await, Err(Error::Forbidden(_)));
+        assert_matches!(replica.backup().try_concat().await, Err(Error::Forbidden(_)));
         replica.abort().await;
     }
 }
@@ -56,7 +58,7 @@ async fn the_latest_rows_of_a_replica_are_the_originals_or_none() {
     add(&original, "a", 0..20_000).await;
     assert_eq!(rows.latest().get("a").await, Ok(Some(Tally::of(0..20_000))));
     original.shutdown().await.unwrap();
-    assert!(matches!(rows.latest().get("a").await, Err(Error::ViewBehind(_))));
+    assert_matches!(rows.latest().get("a").await, Err(Error::ViewBehind(_)));
     assert_eq!(rows.get("a").await, Ok(Some(Tally::of(0..20_000))));
     assert_eq!(replica.readiness(), Ok(()));
 

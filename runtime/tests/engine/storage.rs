@@ -1,5 +1,6 @@
 //! The embedded store on a real disk: damage, ownership, backups.
 
+use std::assert_matches;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -108,7 +109,7 @@ async fn damage_to_any_file_gives_the_whole_history_or_a_refusal_that_names_it()
             if name == Path::new("log") {
                 let evidence = fs::read(&harmed).ok();
                 let verified = with_view().verify(Store::folder(copy.path()), |_| {});
-                assert!(matches!(verified, Err(Error::Damaged(_))), "{verified:?}");
+                assert_matches!(verified, Err(Error::Damaged(_)));
                 assert_eq!(fs::read(&harmed).ok(), evidence);
                 assert_mentions(read_all(copy.path()).await.unwrap_err(), &["log", "is damaged"]);
             } else if let Err(refusal) = read_all(copy.path()).await {
@@ -210,7 +211,7 @@ async fn a_backup_under_load_has_keys_finished_effects_and_dead_letters() {
     add(&runtime, "bad", [1]).await;
     runtime.settle().await.unwrap();
     let load = async {
-        for amount in 0.. {
+        for amount in 0..i64::MAX {
             add(&runtime, "busy", [amount]).await;
         }
     };
@@ -277,7 +278,7 @@ async fn a_start_after_a_crash_reads_only_the_end_of_a_long_log() {
     Harm::Flip(1).apply(&folder.path().join("log"));
     let runtime = start(context(), &store).await;
     assert_eq!(runtime.events(519_999, 10).await.unwrap().len(), 1);
-    assert!(matches!(runtime.events(0, 10_000).await, Err(Error::Damaged(_))));
+    assert_matches!(runtime.events(0, 10_000).await, Err(Error::Damaged(_)));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,5 +1,6 @@
 //! Projections, and reading what they keep.
 
+use std::assert_matches;
 use std::collections::BTreeMap;
 
 use bailiwick::*;
@@ -80,7 +81,7 @@ async fn a_projection_that_panics_stops_at_that_event_and_the_rest_goes_on() {
 
     let reply = runtime.send::<Counter>("a", Do::Add(101)).await.unwrap();
     let behind = view.at_least(reply.position).get("a").await.unwrap_err();
-    assert!(matches!(behind, Error::ViewBehind(_)));
+    assert_matches!(behind, Error::ViewBehind(_));
     assert_mentions(behind, &["committed", "behind"]);
 
     broken.set(false);
@@ -211,6 +212,6 @@ async fn a_bound_that_its_index_cannot_read_is_refused() {
     let runtime = start(context().projection(tallies), &Store::memory()).await;
     for scan in [Scan::by("sum").equal("one"), Scan::by("sum").prefix("1")] {
         let page = runtime.reader::<Tally>().unwrap().scan(scan).await;
-        assert!(matches!(page, Err(Error::Invalid { .. })));
+        assert_matches!(page, Err(Error::Invalid { .. }));
     }
 }

@@ -1,5 +1,7 @@
 //! Why something happened, or did not.
 
+use std::assert_matches;
+
 use bailiwick::*;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +59,7 @@ async fn a_chain_is_followed_both_ways_across_contexts() {
 
     assert_mentions(here.why(1, 1).await.unwrap().gaps.join(""), &["up to position 2, of 4"]);
     for position in [0, 5, u64::MAX] {
-        assert!(matches!(here.why(position, 1).await, Err(Error::NotFound(_))));
+        assert_matches!(here.why(position, 1).await, Err(Error::NotFound(_)));
     }
 }
 

@@ -30,7 +30,8 @@ def test_a_command_is_sent_from_a_form(start: Start, console: Console) -> None:
     console.shows("accepted", f"account/{MARKUP}", f'amount: 5, memo: "{MARKUP}"')
 
     commands = Select(console.browser.find_element(By.NAME, "Command"))
-    assert [it.text for it in commands.options] == ["Open", "Deposit", "Withdraw", "Transfer"]
+    offered = [it.text for it in commands.options]
+    assert offered == ["Open", "Deposit", "Withdraw", "Transfer", "Move"]
     commands.select_by_value("Withdraw")
     console.type("amount", str(2**64 - 1))
     console.click("Send")
@@ -91,3 +92,30 @@ def test_a_token_is_asked_for(start: Start, console: Console) -> None:
     console.type("token", "0123456789abcdef")
     console.click("Open")
     console.shows("Aggregates", "the scope `admin`")
+
+
+def test_a_tenant_and_its_users_are_shown_and_acted_in(start: Start, console: Console) -> None:
+    token = "secret-0123456789abcdef"
+    server = start(tokens=f"sue:admin={token}")
+    for tenant, account in [("north", "ann"), ("north", "bob"), ("south", "ann")]:
+        opening = {"Open": {"owner": f"{account} of the {tenant}"}}
+        headers = {"authorization": f"Bearer {token}", "tenant": tenant, "meta-note": MARKUP}
+        assert server.request(f"/commands/account/{account}", opening, **headers)[0] == 200
+    console.open(server, "events", "needs a token")
+    console.type("token", token)
+    console.click("Open")
+    console.shows("account@north/bob", "account@south/ann", "sue")
+    console.click("3")
+    console.shows(f'note: "{MARKUP}", user: "sue"')
+    console.click("account@south/ann")
+    console.shows("State at version 1", "ann of the south")
+
+    console.type("tenant", "north\n")
+    console.shows("ann of the north")
+    console.browser.find_element(By.LINK_TEXT, "Send a command").click()
+    console.shows("Aggregate", "Send")
+    Select(console.browser.find_element(By.NAME, "Command")).select_by_value("Deposit")
+    console.type("aggregate id", "bob")
+    console.type("amount", "5")
+    console.click("Send")
+    console.shows("accepted", "account@north/bob")

@@ -6,6 +6,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../../docs/blocks.md")]
     mod blocks {}
+    #[doc = include_str!("../../../docs/callers.md")]
+    mod callers {}
     #[doc = include_str!("../../../docs/changing.md")]
     mod changing {}
     #[doc = include_str!("../../../docs/scaling.md")]

@@ -1,9 +1,11 @@
-//! Throwaway servers on loopback, from Debian's `postgresql`, `pgbouncer` and `nats-server`.
+//! Throwaway servers on loopback, from Debian's `postgresql`, `pgbouncer` and `nats-server`, and
+//! an issuer of tokens.
 //! Dropping one ends it. Whatever goes wrong here is a panic.
 //!
 //! `POSTGRES_BIN` names the folder of another PostgreSQL's programs.
 
 mod certificates;
+mod issuer;
 mod link;
 mod nats;
 mod pgbouncer;
@@ -15,6 +17,7 @@ use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 pub use certificates::Certificates;
+pub use issuer::Issuer;
 pub use link::{Fault, Link};
 pub use nats::Nats;
 pub use pgbouncer::PgBouncer;

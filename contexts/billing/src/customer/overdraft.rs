@@ -1,9 +1,9 @@
 //! Locks customers who owe too much, and lets them back in.
 
-use bailiwick::{Failure, Reader, Sender, Tick};
+use bailiwick::{Failure, Reader, Sender, Tick, by};
 
 use super::{Account, Customer, CustomerCommand, CustomerEvent, It, Lock};
-use crate::scans::{by_index, send_to_each};
+use crate::scans::send_to_each;
 
 /// A process. The view only suspects; each customer decides on its own, current state.
 pub async fn lock_overdrafts(
@@ -11,7 +11,7 @@ pub async fn lock_overdrafts(
     (accounts, customers): (Reader<Account>, Sender<Customer>),
 ) -> Result<(), Failure> {
     let lock = CustomerCommand::LockForOverdraft {};
-    Ok(send_to_each(&accounts, by_index("suspects"), &customers, lock).await?)
+    Ok(send_to_each(&accounts, by!(Account, "suspects"), &customers, lock).await?)
 }
 
 impl Customer {

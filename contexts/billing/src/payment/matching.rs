@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bailiwick::{Error, Failure, Reader, Rejection, Result, Scan};
+use bailiwick::{Error, Failure, Reader, Rejection, Result, by};
 use contracts::text::quoted;
 
-use super::{Owner, PaymentCommand, Transfer};
+use super::{Matched, Owner, PaymentCommand, Transfer};
 use crate::customer::{Account, unknown_customer};
 use crate::invoice::comparable;
 use crate::invoice::views::{Outstanding, Statement};
@@ -18,15 +18,14 @@ pub async fn find_owner(
     _payment: String,
     command: PaymentCommand,
     views: Views,
-) -> Result<PaymentCommand, Failure> {
+) -> Result<Matched, Failure> {
     Ok(match command {
         PaymentCommand::Receive(transfer) => {
-            PaymentCommand::Record { owner: owner_of(&transfer, &views).await?, transfer }
+            Matched::Receive { owner: owner_of(&transfer, &views).await?, transfer }
         }
         PaymentCommand::Assign { customer, invoice } => {
-            PaymentCommand::AssignTo(named_owner(customer, invoice, &views).await?)
+            Matched::Assign(named_owner(customer, invoice, &views).await?)
         }
-        handled => handled,
     })
 }
 
@@ -35,7 +34,7 @@ async fn owner_of(transfer: &Transfer, views: &Views) -> Result<Result<Owner, St
     let mut customers = BTreeSet::from_iter(quoted.values().map(|it| it.customer.clone()));
     // Customers whose ids differ only in case share references, even once one has paid.
     for invoice in quoted.values().filter(|_| transfer.customer.is_none()) {
-        let twins = views.2.scan(Scan::by("reference").equal(comparable(&invoice.reference)));
+        let twins = views.2.scan(by!(Statement, "reference").equal(comparable(&invoice.reference)));
         customers.extend(twins.await?.items.into_iter().map(|it| it.value.document.customer));
     }
     Ok(match (quoted.first_key_value(), &transfer.customer) {
@@ -62,7 +61,7 @@ async fn quoted_invoices(
     }
     let mut quoted = BTreeMap::new();
     for word in BTreeSet::from_iter(reference.split_whitespace().map(comparable)) {
-        let found = outstanding.scan(Scan::by("reference").equal(word)).await?.items;
+        let found = outstanding.scan(by!(Outstanding, "reference").equal(word)).await?.items;
         quoted.extend(found.into_iter().map(|invoice| (invoice.key, invoice.value)));
     }
     quoted.retain(|_, invoice| customer.as_ref().is_none_or(|payer| *payer == invoice.customer));

@@ -4,7 +4,7 @@
 pub mod matching;
 pub mod view;
 
-use bailiwick::{Aggregate, Decision, Rejection, State};
+use bailiwick::{Aggregate, Decision, Rejection, State, Target};
 use contracts::catalog::{Currency, Figure};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
@@ -20,13 +20,17 @@ pub enum PaymentCommand {
         customer: String,
         invoice: Option<String>,
     },
-    /// What the handler makes of `Receive`: whose it is, or why that is not known.
-    Record {
+}
+
+/// A command once the handler has looked up its owner.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Matched {
+    /// `owner` is whose it is, or why that is not known.
+    Receive {
         transfer: Transfer,
         owner: Result<Owner, String>,
     },
-    /// What the handler makes of `Assign`.
-    AssignTo(Owner),
+    Assign(Owner),
 }
 
 /// A payment as its provider reports it.
@@ -77,31 +81,32 @@ impl State for PaymentState {
     }
 }
 
+/// A payment as senders know it, in front of its handler.
 pub struct Payment;
+
+impl Target for Payment {
+    const AGGREGATE: &str = MatchedPayment::NAME;
+    type Command = PaymentCommand;
+}
+
+pub struct MatchedPayment;
 
 type It<'a> = Decision<'a, PaymentState>;
 
-impl Aggregate for Payment {
+impl Aggregate for MatchedPayment {
     const NAME: &str = "payment";
     type State = PaymentState;
-    type Command = PaymentCommand;
+    type Command = Matched;
 
-    fn decide(&self, command: PaymentCommand, it: &mut It) -> Result<(), Rejection> {
+    fn decide(&self, command: Matched, it: &mut It) -> Result<(), Rejection> {
         match command {
-            PaymentCommand::Record { transfer, owner } => record(it, transfer, owner),
-            PaymentCommand::AssignTo(owner) => assign(it, owner),
-            PaymentCommand::Receive(_) | PaymentCommand::Assign { .. } => {
-                Err(Rejection::new("not-matched", "payments must pass through their handler"))
-            }
+            Matched::Receive { transfer, owner } => receive(it, transfer, owner),
+            Matched::Assign(owner) => assign(it, owner),
         }
-    }
-
-    fn is_internal(command: &PaymentCommand) -> bool {
-        matches!(command, PaymentCommand::Record { .. } | PaymentCommand::AssignTo(_))
     }
 }
 
-fn record(it: &mut It, transfer: Transfer, owner: Result<Owner, String>) -> Result<(), Rejection> {
+fn receive(it: &mut It, transfer: Transfer, owner: Result<Owner, String>) -> Result<(), Rejection> {
     if it.id().split_once(':').is_none_or(|(provider, id)| provider.is_empty() || id.is_empty()) {
         return Err(Rejection::new("bad-id", "name a payment PROVIDER:ID, such as bank:TX-1042"));
     }

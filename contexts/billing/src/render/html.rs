@@ -1,7 +1,7 @@
 //! A printable page that loads nothing else. maud escapes every value.
 
 use contracts::catalog::Currency;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use rust_decimal::Decimal;
 
 use super::words::{self, Calendar};
@@ -45,7 +45,7 @@ pub fn estimate_html(estimate: &Estimate) -> String {
     page("Usage so far", &estimate.customer, body)
 }
 
-fn page(title: &str, subject: &str, body: Markup) -> String {
+fn page(title: &str, subject: &str, body: Html) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -55,7 +55,7 @@ fn page(title: &str, subject: &str, body: Markup) -> String {
                 meta http-equiv="Content-Security-Policy"
                     content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (title) " " (subject) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("page.css"))) }
             }
             body { h1 { (title) " " span { (subject) } } (body) }
         }
@@ -63,7 +63,7 @@ fn page(title: &str, subject: &str, body: Markup) -> String {
     page.into_string()
 }
 
-fn party(role: &str, name: &str, address: &Option<String>, tax_id: &Option<String>) -> Markup {
+fn party(role: &str, name: &str, address: &Option<String>, tax_id: &Option<String>) -> Html {
     html! {
         section {
             h2 { (role) }
@@ -79,7 +79,7 @@ fn lines(
     currency: Currency,
     lines: &[Line],
     summary: &[(String, Decimal)],
-) -> Markup {
+) -> Html {
     html! {
         table {
             thead { tr {

@@ -21,15 +21,15 @@ pub struct Batch {
     pub schedule: Option<Schedule>,
 }
 
-/// How many records were new, and how many were not. It is the note on an accepted batch.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+/// How many records were new, and how many were not. It is the reply to an accepted batch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     pub new: u64,
     pub known: u64,
 }
 
-/// Why one record cannot be billed. A refused batch has a note for each.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// Why one record cannot be billed. A refused batch replies with all of these.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
     /// Which record, from 1.
     pub number: u64,
@@ -53,6 +53,7 @@ pub(super) fn measure(batch: &Batch, it: &mut Deciding) -> Result<Measured, Reje
     }
     if let Some(first) = refused.first() {
         refused.iter().for_each(|refusal| it.explain(refusal.to_string()));
+        it.reply(&refused);
         return Err(Rejection::new(
             "unbillable",
             format!("nothing was stored, because of {first}"),
@@ -60,6 +61,7 @@ pub(super) fn measure(batch: &Batch, it: &mut Deciding) -> Result<Measured, Reje
     }
     let (new, known) = (records.len() as u64, (batch.records.len() - records.len()) as u64);
     it.explain(Counts { new, known }.to_string());
+    it.reply(Counts { new, known });
 
     let mut events = Vec::from_iter((new > 0).then_some(AccountEvent::UsageRecorded { records }));
     for metered in periods.touched() {
@@ -128,13 +130,6 @@ impl Batch {
     }
 }
 
-impl Counts {
-    pub(crate) fn from_note(note: &str) -> Option<Self> {
-        let (new, known) = note.strip_suffix(" already known")?.split_once(" new, ")?;
-        Some(Self { new: new.parse().ok()?, known: known.parse().ok()? })
-    }
-}
-
 impl Display for Counts {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} new, {} already known", self.new, self.known)
@@ -144,14 +139,6 @@ impl Display for Counts {
 impl AddAssign for Counts {
     fn add_assign(&mut self, more: Self) {
         (self.new, self.known) = (self.new + more.new, self.known + more.known);
-    }
-}
-
-impl Refusal {
-    pub(crate) fn from_note(note: &str) -> Option<Self> {
-        let (number, rest) = note.strip_prefix("record ")?.split_once(" (")?;
-        let (code, message) = rest.split_once("): ")?;
-        Some(Self { number: number.parse().ok()?, cause: Rejection::new(code, message) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whatever commands both contexts accept, their views and reactions go on.
 
-use bailiwick::{Aggregate, Error, Runtime, limits};
+use bailiwick::{Error, Runtime, Target, limits};
 use billing::customer::Customer;
 use billing::payment::Payment;
 use consumption::account::Account;
@@ -67,7 +67,7 @@ fn amount() -> impl Strategy<Value = &'static str> {
 }
 
 /// A command may be refused, but only for a reason, and in few words.
-async fn send<A: Aggregate>(context: &Runtime, id: &str, command: Value) {
+async fn send<A: Target>(context: &Runtime, id: &str, command: Value) {
     let command = serde_json::from_value(command).unwrap();
     if let Err(error) = context.send::<A>(id, command).await {
         let said = error.to_string();

@@ -1,6 +1,7 @@
 //! Runs workers as ractor actors, and starts them again when they die.
 
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -206,6 +207,9 @@ impl<W: Worker> Actor for WorkerActor<W> {
     }
 
     async fn handle(&self, _: ActorRef<Wake>, _: Wake, worker: &mut W) -> Outcome {
+        if W::GATHERS {
+            go_last().await;
+        }
         self.mailbox.notifier.acknowledge();
         Ok(worker.handle(self.mailbox.take()).await?)
     }
@@ -213,4 +217,17 @@ impl<W: Worker> Actor for WorkerActor<W> {
     async fn post_stop(&self, _: ActorRef<Wake>, worker: &mut W) -> Outcome {
         Ok(worker.stop().await?)
     }
+}
+
+/// Lets the tasks that are ready run first. Tokio's own yield would also wait for its driver.
+async fn go_last() {
+    let mut has_yielded = false;
+    std::future::poll_fn(|task| match std::mem::replace(&mut has_yielded, true) {
+        true => Poll::Ready(()),
+        false => {
+            task.waker().wake_by_ref();
+            Poll::Pending
+        }
+    })
+    .await
 }

@@ -4,6 +4,9 @@ use crate::model::error::Result;
 /// worker, which finds the messages that were still in the mailbox.
 pub trait Worker: Send + 'static {
     type Message: Send + 'static;
+    /// Whether it lets other tasks run before it takes its messages. Tokio runs a woken task next,
+    /// so otherwise many senders would each get a batch of their own.
+    const GATHERS: bool = false;
 
     fn start(&mut self) -> impl Future<Output = Result> + Send {
         async { Ok(()) }

@@ -9,7 +9,7 @@ use super::metrics::{AggregateMetrics, Tally};
 use crate::engine::log::{Preconditions, Refusal};
 use crate::model::error::{Error, Result};
 use crate::model::limits::GROUP_BYTES;
-use crate::model::sender::Reply;
+use crate::model::sender::{Answer, Reply};
 use crate::store::record::{Commit, Record};
 
 #[derive(Default)]
@@ -25,9 +25,9 @@ pub struct PendingBatch {
 
 #[derive(Default)]
 pub struct Replies {
-    /// The caller that waits for each record, with the decision's notes unless the receipt has
-    /// them.
-    logged: Vec<(Responder, Vec<String>)>,
+    /// For each record, the caller that waits for it, with the decision's answer unless the receipt
+    /// has that. None waits for another aggregate's part of a commit.
+    logged: Vec<Option<(Responder, Answer)>>,
     /// Outcomes that leave nothing in the log, but rest on state that may not be durable yet.
     unlogged: Vec<(Responder, Result<Reply>)>,
     /// Commands that repeat the key of an earlier command which may not be durable yet.
@@ -41,15 +41,24 @@ impl PendingBatch {
         Self { records: Vec::with_capacity(commands), replies, ..Self::default() }
     }
 
-    pub fn commit(&mut self, responder: Responder, commit: Commit, notes: Vec<String>) {
-        if commit.events.is_empty() && commit.receipt.is_none() {
-            self.replies.unlogged.push((responder, reply_to(commit, notes)));
+    pub fn commit(&mut self, responder: Responder, commit: Commit, answer: Answer) {
+        if commit.events.is_empty() && commit.receipt.is_none() && !commit.continues {
+            self.replies.unlogged.push((responder, reply_to(commit, answer)));
         } else {
-            let record = Record::Commit(commit);
-            self.bytes += record.size();
-            self.records.push(record);
-            self.replies.logged.push((responder, notes));
+            self.log(commit, Some((responder, answer)));
         }
+    }
+
+    /// Adds another aggregate's part of the last commit.
+    pub fn continue_with(&mut self, part: Commit) {
+        self.log(part, None);
+    }
+
+    fn log(&mut self, commit: Commit, caller: Option<(Responder, Answer)>) {
+        let record = Record::Commit(commit);
+        self.bytes += record.size();
+        self.records.push(record);
+        self.replies.logged.push(caller);
     }
 
     pub fn refuse(&mut self, responder: Responder, error: Error) {
@@ -74,8 +83,10 @@ impl Replies {
     pub fn send(self, records: Vec<Record>, loader: &Loader, metrics: &Arc<AggregateMetrics>) {
         let tally = &mut Tally::default();
         let commits = records.into_iter().filter_map(Record::into_commit);
-        for ((responder, notes), commit) in self.logged.into_iter().zip(commits) {
-            responder.answer(reply_to(commit, notes), tally);
+        for (caller, commit) in self.logged.into_iter().zip(commits) {
+            if let Some((responder, answer)) = caller {
+                responder.answer(reply_to(commit, answer), tally);
+            }
         }
         for (responder, outcome) in self.unlogged {
             responder.answer(
@@ -91,7 +102,7 @@ impl Replies {
 
     pub fn fail(self, refusal: &Refusal, metrics: &AggregateMetrics) {
         let tally = &mut Tally::default();
-        let logged = self.logged.into_iter().map(|waiting| waiting.0);
+        let logged = self.logged.into_iter().flatten().map(|waiting| waiting.0);
         let unlogged = self.unlogged.into_iter().map(|waiting| waiting.0);
         let repeats = self.repeats.into_iter().map(|waiting| waiting.0);
         logged

@@ -1,25 +1,27 @@
 //! Where the commands of one aggregate type enter.
 
 use std::future::ready;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock, Weak};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 use tokio::sync::OwnedSemaphorePermit;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::admission::Admission;
-use super::job::{Expected, Inbox, Job, Key, Pending, Responder};
+use super::job::{Expected, Inbox, Job, Key, Pending, Responder, key_digest};
 use super::metrics::AggregateMetrics;
 use super::middleware::{Inbound, Middleware, Origin};
+use super::sharding::hash_of;
 use crate::engine::log::Preconditions;
 use crate::model::Text;
+use crate::model::caller::Caller;
 use crate::model::error::{Error, Result};
-use crate::model::hash::{digest, fingerprint};
+use crate::model::hash::fingerprint;
 use crate::model::provenance::Provenance;
 use crate::model::sender::{CommandPort, Reply, Request};
+use crate::model::tenant::Address;
 
 pub struct CommandBus<C> {
     pub aggregate: &'static str,
@@ -28,7 +30,17 @@ pub struct CommandBus<C> {
     pub metrics: Arc<AggregateMetrics>,
     /// The next step of the path: a router, the handler or the shards. `wiring/host.rs` chooses.
     pub next: Arc<dyn Inbox<C>>,
+    pub workflows: WorkflowSlot,
 }
+
+/// Waits for the workflows that follow from commands.
+pub trait FollowUps: Send + Sync {
+    /// Moves each reply's position past what followed from it, or marks the reply as pending.
+    fn wait<'a>(&'a self, replies: Vec<&'a mut Reply>) -> BoxFuture<'a, ()>;
+}
+
+/// Is set once the workflows are wired. It is weak, because they hold the buses.
+pub type WorkflowSlot = Arc<OnceLock<Weak<dyn FollowUps>>>;
 
 impl<C: Serialize> CommandBus<C> {
     /// Runs the middleware, waits for admission, and queues the command behind those that were
@@ -42,9 +54,11 @@ impl<C: Serialize> CommandBus<C> {
         if let Err(error) = self.middleware.iter().try_for_each(|step| step(&mut inbound)) {
             return ready(Err(error)).left_future();
         }
-        let hash = xxh3_64(inbound.request.id.as_bytes());
+        let tenant = Caller::tenant_of(inbound.request.caller.as_ref());
+        let address = Address { tenant, id: std::mem::take(&mut inbound.request.id) };
+        let hash = hash_of(&address);
         if let Some(permit) = self.admission.try_admit(hash) {
-            return ready(self.post(inbound, permit)).left_future();
+            return ready(self.post(address, inbound, permit)).left_future();
         }
         // Few commands wait. The box keeps the future of every other command small.
         Box::pin(async move {
@@ -52,17 +66,22 @@ impl<C: Serialize> CommandBus<C> {
             if let Err(Error::Busy) = permit {
                 self.metrics.busy.fetch_add(1, Ordering::Relaxed);
             }
-            self.post(inbound, permit?)
+            self.post(address, inbound, permit?)
         })
         .right_future()
     }
 
-    fn post(&self, inbound: Inbound<C>, permit: OwnedSemaphorePermit) -> Result<Pending> {
-        let key = self.key(&inbound)?;
+    fn post(
+        &self,
+        address: Address,
+        inbound: Inbound<C>,
+        permit: OwnedSemaphorePermit,
+    ) -> Result<Pending> {
+        let key = self.key(&address, &inbound)?;
         let Inbound { request, origin, provenance } = inbound;
         let (responder, pending) = Responder::new(Some(permit));
         self.next.post(Job {
-            id: request.id,
+            address,
             command: Ok(request.command),
             key,
             expected_version: origin.expected.or(request.expected_version.map(Expected::Version)),
@@ -74,19 +93,31 @@ impl<C: Serialize> CommandBus<C> {
     }
 
     /// The request's idempotency key, scoped to its aggregate.
-    fn key(&self, Inbound { request, origin, .. }: &Inbound<C>) -> Result<Option<Key>> {
+    fn key(
+        &self,
+        address: &Address,
+        Inbound { request, origin, .. }: &Inbound<C>,
+    ) -> Result<Option<Key>> {
         let Some(key) = &request.key else { return Ok(None) };
-        let (kind, fingerprint, has_compensation) = match origin.reaction {
-            // No caller can take a reaction's key. It has no fingerprint, so that a redelivery is a
-            // repeat even if the code has changed.
-            Some(reaction) => (b"r", 0, reaction.has_compensation),
-            None => (b"k", fingerprint(&request.command)?, false),
+        let (fingerprint, has_compensation) = match origin.reaction {
+            // A reaction's key has no fingerprint, so that a redelivery is a repeat even if the code
+            // has changed.
+            Some(reaction) => (0, reaction.has_compensation),
+            None => (fingerprint(&request.command)?, false),
         };
-        let scoped = |key: &Text| {
-            digest(&[kind, self.aggregate.as_bytes(), request.id.as_bytes(), key.as_bytes()])
-        };
+        let scoped =
+            |key: &Text| key_digest(origin.reaction.is_some(), self.aggregate, address, key);
         let alias = origin.key_alias.as_ref().map(scoped);
         Ok(Some(Key { digest: scoped(key), fingerprint, alias, has_compensation }))
+    }
+
+    async fn send_one(&self, request: Request<C>, origin: Origin) -> Result<Reply> {
+        let waits = request.waits;
+        let mut reply = self.submit(request, origin).await?.await?;
+        if waits {
+            self.wait_for_workflows(vec![&mut reply]).await;
+        }
+        Ok(reply)
     }
 
     async fn submit_all(
@@ -94,17 +125,30 @@ impl<C: Serialize> CommandBus<C> {
         requests: Vec<Request<C>>,
         origin: impl Fn() -> Origin,
     ) -> Vec<Result<Reply>> {
+        let waits = Vec::from_iter(requests.iter().map(|request| request.waits));
         let mut submitted = Vec::with_capacity(requests.len());
         for request in requests {
             submitted.push(self.submit(request, origin()).await);
         }
-        Pending::all(submitted).await
+        let mut outcomes = Pending::all(submitted).await;
+        if waits.contains(&true) {
+            let waiting = outcomes.iter_mut().zip(waits).filter(|it| it.1).flat_map(|it| it.0);
+            self.wait_for_workflows(waiting.collect()).await;
+        }
+        outcomes
+    }
+
+    async fn wait_for_workflows(&self, replies: Vec<&mut Reply>) {
+        match self.workflows.get().and_then(Weak::upgrade) {
+            Some(workflows) => workflows.wait(replies).await,
+            None => replies.into_iter().for_each(|reply| reply.is_pending = true),
+        }
     }
 }
 
 impl<C: Serialize + Send> CommandPort<C> for CommandBus<C> {
     fn send(&self, request: Request<C>) -> BoxFuture<'_, Result<Reply>> {
-        async { self.submit(request, Origin::default()).await?.await }.boxed()
+        self.send_one(request, Origin::default()).boxed()
     }
 
     fn send_batch(&self, requests: Vec<Request<C>>) -> BoxFuture<'_, Vec<Result<Reply>>> {
@@ -129,7 +173,7 @@ impl<C> ConditionalSender<C> {
 
 impl<C: Serialize + Send> CommandPort<C> for ConditionalSender<C> {
     fn send(&self, request: Request<C>) -> BoxFuture<'_, Result<Reply>> {
-        async { self.bus.submit(request, self.origin()).await?.await }.boxed()
+        async { self.bus.send_one(request, self.origin()).await }.boxed()
     }
 
     fn send_batch(&self, requests: Vec<Request<C>>) -> BoxFuture<'_, Vec<Result<Reply>>> {

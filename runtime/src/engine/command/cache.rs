@@ -1,6 +1,7 @@
 //! The aggregates that a shard has in memory.
 
 use std::ops::DerefMut;
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -8,7 +9,7 @@ use itertools::Either;
 use quick_cache::{Lifecycle, UnitWeighter, unsync};
 
 use super::load::Loaded;
-use crate::model::Text;
+use crate::model::tenant::Address;
 
 pub struct Cached<S> {
     pub loaded: Loaded<S>,
@@ -16,11 +17,15 @@ pub struct Cached<S> {
     pub batch: u64,
 }
 
+/// Keeps an aggregate in memory for as long as it is held, once that has been loaded.
+pub type Pin = Arc<()>;
+
 pub struct Cache<S> {
-    bounded: unsync::Cache<Text, Cached<S>, UnitWeighter, RandomState, CollectEvicted>,
-    /// Aggregates that were evicted before their events were durable, and so cannot be loaded yet.
-    /// Pinning them in `bounded` would make each insertion walk past them all.
-    ahead: HashMap<Text, Cached<S>>,
+    bounded: unsync::Cache<Address, Cached<S>, UnitWeighter, RandomState, CollectEvicted>,
+    /// Aggregates that were evicted before their events were durable, and so cannot be loaded yet,
+    /// or while they were pinned. Keeping them in `bounded` would make each insertion walk past them all.
+    ahead: HashMap<Address, Cached<S>>,
+    pins: HashMap<Address, Weak<()>>,
     durable: u64,
 }
 
@@ -32,23 +37,35 @@ impl<S> Cache<S> {
             RandomState::default(),
             CollectEvicted,
         );
-        Self { bounded, ahead: HashMap::default(), durable: 0 }
+        Self { bounded, ahead: HashMap::default(), pins: HashMap::default(), durable: 0 }
     }
 
-    pub fn get_mut(&mut self, id: &str) -> Option<impl DerefMut<Target = Cached<S>> + use<'_, S>> {
+    pub fn get_mut(
+        &mut self,
+        id: &Address,
+    ) -> Option<impl DerefMut<Target = Cached<S>> + use<'_, S>> {
         match self.bounded.get_mut(id) {
             Some(cached) => Some(Either::Left(cached)),
             None => self.ahead.get_mut(id).map(Either::Right),
         }
     }
 
-    pub fn insert(&mut self, id: Text, cached: Cached<S>) {
+    pub fn insert(&mut self, id: Address, cached: Cached<S>) {
         let mut evicted = Vec::new();
         self.bounded.insert_with_lifecycle(id, cached, &mut evicted);
-        self.ahead.extend(evicted.into_iter().filter(|(_, cached)| cached.batch > self.durable));
+        evicted.retain(|(id, cached)| cached.batch > self.durable || self.pins.contains_key(id));
+        self.ahead.extend(evicted);
     }
 
-    pub fn remove(&mut self, id: &str) {
+    pub fn pin(&mut self, id: &Address) -> Pin {
+        self.pins.get(id).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let pin = Pin::default();
+            self.pins.insert(id.clone(), Arc::downgrade(&pin));
+            pin
+        })
+    }
+
+    pub fn remove(&mut self, id: &Address) {
         self.bounded.remove(id);
         self.ahead.remove(id);
     }
@@ -65,7 +82,8 @@ impl<S> Cache<S> {
     /// Frees the evicted aggregates of the batches up to `durable`.
     pub fn mark_durable(&mut self, durable: u64) {
         if std::mem::replace(&mut self.durable, durable) != durable {
-            self.ahead.retain(|_, cached| cached.batch > durable);
+            self.pins.retain(|_, pin| pin.strong_count() > 0);
+            self.ahead.retain(|id, cached| cached.batch > durable || self.pins.contains_key(id));
         }
     }
 }
@@ -73,10 +91,10 @@ impl<S> Cache<S> {
 #[derive(Clone)]
 struct CollectEvicted;
 
-impl<V> Lifecycle<Text, V> for CollectEvicted {
-    type RequestState = Vec<(Text, V)>;
+impl<V> Lifecycle<Address, V> for CollectEvicted {
+    type RequestState = Vec<(Address, V)>;
 
-    fn on_evict(&self, evicted: &mut Self::RequestState, id: Text, cached: V) {
+    fn on_evict(&self, evicted: &mut Self::RequestState, id: Address, cached: V) {
         evicted.push((id, cached));
     }
 }

@@ -26,6 +26,12 @@ pub struct Declined {
     pub number: u64,
     /// When it was decided.
     pub time: Timestamp,
+    /// The aggregate's tenant, unless that is the default one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tenant: Option<String>,
+    /// The user who sent it, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
     /// The type of aggregate.
     pub aggregate: String,
     /// The aggregate's id.
@@ -48,7 +54,7 @@ pub struct Declined {
 
 impl Declined {
     pub(super) fn because(decided: &Result<Decided, Refused>) -> Self {
-        let outcome = decided.as_ref().map(|it| &it.notes[..]).map_err(|it| &it.error);
+        let outcome = decided.as_ref().map(|it| &it.answer.notes[..]).map_err(|it| &it.error);
         let cut = |text: &str, bytes| text[..text.floor_char_boundary(bytes)].to_owned();
         let (code, message, notes) = match outcome {
             Ok(notes) => (None, None, notes),
@@ -65,9 +71,15 @@ impl Declined {
         Self { code, message, notes: notes.collect(), ..Self::default() }
     }
 
+    fn address(&self) -> (Option<String>, String) {
+        (self.tenant.clone(), self.id.clone())
+    }
+
     fn bytes(&self) -> usize {
-        let texts = [&self.name, &self.command, &self.code, &self.message].into_iter().flatten();
-        let texts = texts.chain(&self.notes).chain([&self.aggregate, &self.id, &self.id]);
+        let texts =
+            [&self.tenant, &self.user, &self.name, &self.command, &self.code, &self.message];
+        let texts = texts.into_iter().flatten().chain(&self.notes);
+        let texts = texts.chain([&self.aggregate, &self.id, &self.id]);
         size_of::<Self>() + texts.map(|text| text.len() + size_of::<String>()).sum::<usize>()
     }
 }
@@ -116,7 +128,7 @@ impl Transcriber {
 #[derive(Default)]
 pub struct RecentlyDeclined {
     by_number: BTreeMap<u64, Declined>,
-    by_id: HashMap<String, VecDeque<u64>>,
+    by_id: HashMap<(Option<String>, String), VecDeque<u64>>,
     count: u64,
     bytes: usize,
 }
@@ -125,7 +137,7 @@ impl RecentlyDeclined {
     pub fn push(&mut self, declined: Declined) {
         self.count += 1;
         self.bytes += declined.bytes();
-        let numbers = self.by_id.entry(declined.id.clone()).or_default();
+        let numbers = self.by_id.entry(declined.address()).or_default();
         numbers.push_back(self.count);
         let displaced = (numbers.len() > EACH_AGGREGATE).then(|| numbers[0]);
         self.by_number.insert(self.count, Declined { number: self.count, ..declined });
@@ -141,10 +153,10 @@ impl RecentlyDeclined {
     fn forget(&mut self, number: u64) {
         let Some(gone) = self.by_number.remove(&number) else { return };
         self.bytes -= gone.bytes();
-        if let Some(numbers) = self.by_id.get_mut(&gone.id) {
+        if let Some(numbers) = self.by_id.get_mut(&gone.address()) {
             numbers.pop_front();
             if numbers.is_empty() {
-                self.by_id.remove(&gone.id);
+                self.by_id.remove(&gone.address());
             }
         }
     }
@@ -153,9 +165,8 @@ impl RecentlyDeclined {
         self.by_number.get(&number).cloned()
     }
 
-    pub fn latest(&self, id: Option<&str>, limit: usize) -> Vec<Declined> {
-        let all = self.by_number.values().rev();
-        all.filter(|it| id.is_none_or(|id| it.id == id)).take(limit).cloned().collect()
+    pub fn latest(&self, is_wanted: impl Fn(&Declined) -> bool, limit: usize) -> Vec<Declined> {
+        self.by_number.values().rev().filter(|it| is_wanted(it)).take(limit).cloned().collect()
     }
 
     pub fn caused_by(&self, events: &BTreeSet<EventId>) -> Vec<Declined> {

@@ -10,7 +10,8 @@ use crate::model::aggregate::Aggregate;
 use crate::model::claim::{Claim, ClaimStatus};
 use crate::model::error::{Result, guarded};
 use crate::model::hash::{Digest, digest};
-use crate::store::record::{Commit, Stream};
+use crate::model::tenant::Address;
+use crate::store::record::Commit;
 
 /// A batch with this many look-ups runs them on a blocking thread, so as not to delay other tasks.
 const MOST_BRIEF_LOOKUPS: usize = 4096;
@@ -55,7 +56,7 @@ impl DedupIndex {
             let claims = guarded(|| job.command.as_ref().map_or(vec![], |c| aggregate.claims(c)))?;
             let listed = claims.into_iter().map(|Claim { identity, .. }| Listed {
                 identity,
-                scoped: scope(A::NAME, &job.id, identity),
+                scoped: scope(A::NAME, &job.address, identity),
                 stored: None,
             });
             Ok(listed.collect())
@@ -112,12 +113,13 @@ impl DedupIndex {
     /// each.
     pub fn take_claims(
         &mut self,
-        stream: &Stream,
+        aggregate: &str,
+        address: &Address,
         claims: Vec<Claim>,
         batch: u64,
     ) -> Vec<(Digest, u64)> {
         let take = |claim: Claim| {
-            let scoped = scope(&stream.aggregate, &stream.id, claim.identity);
+            let scoped = scope(aggregate, address, claim.identity);
             self.take(scoped, claim.value, batch);
             (scoped, claim.value)
         };
@@ -125,6 +127,6 @@ impl DedupIndex {
     }
 }
 
-fn scope(aggregate: &str, id: &str, identity: Digest) -> Digest {
-    digest(&[b"c", aggregate.as_bytes(), id.as_bytes(), &identity.to_le_bytes()])
+fn scope(aggregate: &str, Address { tenant, id }: &Address, identity: Digest) -> Digest {
+    digest(&[b"c", tenant.qualify(aggregate).as_bytes(), id.as_bytes(), &identity.to_le_bytes()])
 }

@@ -11,20 +11,20 @@ use tokio::time::Instant;
 use super::metrics::{Outcome, Tally};
 use crate::engine::actor::Mailbox;
 use crate::engine::log::{Preconditions, Refusal};
-use crate::model::Text;
 use crate::model::error::{Error, Result};
-use crate::model::hash::Digest;
+use crate::model::hash::{Digest, digest};
 use crate::model::provenance::Provenance;
-use crate::model::sender::Reply;
+use crate::model::sender::{Answer, Reply};
+use crate::model::tenant::Address;
 use crate::schema::source::Source;
 use crate::store::record::Commit;
 
 /// An admitted command.
 pub struct Job<C> {
-    pub id: Text,
+    pub address: Address,
     /// The command, or its handler's error. An error still goes to the shard, because a stored
     /// reply to the same idempotency key takes precedence.
-    pub command: Result<C, Box<Error>>,
+    pub command: Parsed<C>,
     pub key: Option<Key>,
     pub expected_version: Option<Expected>,
     pub provenance: Provenance,
@@ -32,19 +32,36 @@ pub struct Job<C> {
     pub responder: Responder,
 }
 
+/// A command, or why its sender gets an error instead.
+type Parsed<C> = Result<C, Box<Error>>;
+
 impl<C> Job<C> {
+    /// The job without its command, and a way to put another in.
+    pub fn split<D>(self) -> (Parsed<C>, impl FnOnce(Parsed<D>) -> Job<D>) {
+        let Self { address, command, key, expected_version, provenance, preconditions, responder } =
+            self;
+        let join = move |command| Job {
+            address,
+            command,
+            key,
+            expected_version,
+            provenance,
+            preconditions,
+            responder,
+        };
+        (command, join)
+    }
+
     #[cfg(feature = "cluster")]
     pub fn map<D>(self, convert: impl FnOnce(C) -> D) -> Job<D> {
-        let Self { id, command, key, expected_version, provenance, preconditions, responder } =
-            self;
-        let command = command.map(convert);
-        Job { id, command, key, expected_version, provenance, preconditions, responder }
+        let (command, join) = self.split();
+        join(command.map(convert))
     }
 }
 
-/// Commands that wait, for each aggregate. A hash map would drop them in random order, which wakes
+/// What waits for each aggregate. A hash map would drop commands in random order, which wakes
 /// their callers in that order, and then a simulation would not repeat.
-pub type JobsById<C> = IndexMap<Text, Vec<Job<C>>, foldhash::fast::RandomState>;
+pub type ByAddress<T> = IndexMap<Address, T, foldhash::fast::RandomState>;
 
 /// One step of a command's path after the bus. It keeps the order of each aggregate's commands.
 pub trait Inbox<C>: Send + Sync {
@@ -92,22 +109,41 @@ impl Expected {
 
 impl Key {
     /// The reply to a repeat, given the commit that holds the first one's receipt.
-    pub fn replay(self, mut first: Commit, source: &Source) -> Result<Reply> {
+    pub fn replay(self, first: Commit, source: &Source) -> Result<Reply> {
         if first.receipt.as_ref().is_none_or(|receipt| receipt.fingerprint != self.fingerprint) {
             return Err(Error::KeyReused);
         }
-        for stored in std::mem::take(&mut first.events) {
-            first.events.extend(source.upcast(&stored)?.unwrap_or_else(|| vec![stored]));
+        let mut reply = reply_to(first, Answer::default())?;
+        for stored in std::mem::take(&mut reply.events) {
+            reply.events.extend(source.upcast(&stored)?.unwrap_or_else(|| vec![stored]));
         }
-        reply_to(first, Vec::new())
+        Ok(reply)
     }
 }
 
-/// The reply that a durable commit stands for. `notes` serves if it has no receipt.
-pub fn reply_to(commit: Commit, notes: Vec<String>) -> Result<Reply> {
+/// The digest that a key is stored under. A key belongs to one aggregate, and no caller can take a
+/// reaction's.
+pub fn key_digest(is_reaction: bool, aggregate: &str, address: &Address, key: &str) -> Digest {
+    let (kind, aggregate) =
+        (if is_reaction { b"r" } else { b"k" }, address.tenant.qualify(aggregate));
+    digest(&[kind, aggregate.as_bytes(), address.id.as_bytes(), key.as_bytes()])
+}
+
+/// The reply that a durable commit stands for. `answer` serves if it has no receipt.
+pub fn reply_to(commit: Commit, answer: Answer) -> Result<Reply> {
     let Commit { position, version, events, receipt, .. } = commit;
-    let notes = receipt.map_or(Ok(notes), |receipt| receipt.outcome)?;
-    Ok(Reply { position, version, notes, events })
+    let Answer { notes, value, other_events } = receipt.map_or(Ok(answer), |it| it.outcome)?;
+    let (position, committed) = (position + other_events, events.len() as u64 + other_events);
+    Ok(Reply {
+        position,
+        version,
+        notes,
+        events,
+        value,
+        committed,
+        other_events,
+        is_pending: false,
+    })
 }
 
 /// The way back to a caller. It holds the command's admission permit until it is used or dropped.
@@ -125,7 +161,7 @@ impl Responder {
     }
 
     pub fn answer(self, outcome: Result<Reply>, tally: &mut Tally) {
-        tally.events += outcome.as_ref().map_or(0, |reply| reply.events.len() as u64);
+        tally.events += outcome.as_ref().map_or(0, |reply| reply.committed);
         tally.count(Outcome::of(&outcome), self.admitted);
         self.send(outcome.map_err(Refusal::Error));
     }

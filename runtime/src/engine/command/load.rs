@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::snapshots::{self, Snapshot, Snapshots, snapshot_key};
 use crate::engine::log::LogReader;
-use crate::model::Text;
 use crate::model::aggregate::{Aggregate, State};
 use crate::model::error::{Result, guarded};
 use crate::model::json;
@@ -12,6 +13,7 @@ use crate::model::limits::{PAGE_BYTES, PAGE_ITEMS};
 use crate::model::moment::Moment;
 use crate::model::payload::Payload;
 use crate::model::recorded::Recorded;
+use crate::model::tenant::Address;
 use crate::schema::source::Source;
 use crate::store::record::Stream;
 use crate::store::{DerivedTable, EventLog, Storage};
@@ -45,8 +47,14 @@ impl<S: State> Loaded<S> {
         self.tail_bytes += event.json().len();
     }
 
+    /// The time for its next events. A clock can step back, or be behind the last node's, and
+    /// `state_at` needs times in order.
+    pub fn time_of_next(&self, now: Timestamp) -> i64 {
+        now.as_microsecond().max(self.time.unwrap_or(i64::MIN))
+    }
+
     /// Takes a snapshot if one is due. The cost stays in proportion to the events written.
-    pub fn snapshot(&mut self, aggregate: &str, id: &str, every: u64) -> Option<Snapshot> {
+    pub fn snapshot(&mut self, aggregate: &str, id: &Address, every: u64) -> Option<Snapshot> {
         let long = self.tail_events >= every || self.tail_bytes >= LONG_TAIL_BYTES;
         if !long || self.tail_bytes < self.snapshot_bytes / 8 {
             return None;
@@ -55,7 +63,7 @@ impl<S: State> Loaded<S> {
             (std::mem::take(&mut self.tail_events), std::mem::take(&mut self.tail_bytes));
         let written = guarded(|| json::write_faithfully(&self.state)).flatten();
         let json = written.inspect_err(|error| {
-            tracing::warn!("{aggregate} {id:?} gets no snapshot: {error}");
+            tracing::warn!("{} gets no snapshot: {error}", Stream::new(aggregate, id.clone()));
             // Back off: a state that failed to serialise will probably fail again.
             self.snapshot_bytes = bytes * 16;
         });
@@ -79,11 +87,11 @@ impl<S: State> Loaded<S> {
         &mut self,
         log: &dyn EventLog,
         source: &Source,
-        id: &str,
+        id: &Address,
         limit: usize,
         until: Moment,
     ) -> Result<bool> {
-        let stream = Stream { aggregate: source.aggregate.into(), id: id.into() };
+        let stream = Stream::new(source.aggregate, id.clone());
         self.apply_page(log.stream(&stream, self.version, limit)?, source, limit, until)
     }
 
@@ -128,15 +136,15 @@ impl Loader {
     /// Reads the snapshot and the first events of each aggregate in one call. Most need no more.
     pub async fn begin<A: Aggregate>(
         &self,
-        ids: Vec<Text>,
-    ) -> Vec<(Text, Result<Loading<A::State>>)> {
+        ids: Vec<Address>,
+    ) -> Vec<(Address, Result<Loading<A::State>>)> {
         let Self { snapshots, source, .. } = self.clone();
-        let begin = move |log: &dyn Storage, ids: &[Text]| -> Result<Vec<_>> {
+        let begin = move |log: &dyn Storage, ids: &[Address]| -> Result<Vec<_>> {
             let keys = Vec::from_iter(ids.iter().map(|id| snapshot_key(A::NAME, id)));
             let mut starts = Vec::with_capacity(keys.len());
             snapshots.get_each(&keys, &mut |stored| starts.push(Loaded::from_snapshot(stored)))?;
             let wanted = ids.iter().zip(&starts).map(|(id, start)| {
-                let stream = Stream { aggregate: A::NAME.into(), id: id.clone() };
+                let stream = Stream::new(A::NAME, id.clone());
                 (stream, start.as_ref().map_or(0, |loaded| loaded.version))
             });
             let pages = log.streams(wanted.collect(), EVENTS_A_FIRST_READ)?;
@@ -157,7 +165,7 @@ impl Loader {
     /// Reads the remaining events a page at a time, so that a long stream holds up no short one.
     pub async fn finish<A: Aggregate>(
         &self,
-        id: &str,
+        id: &Address,
         mut loading: Loading<A::State>,
         until: Moment,
     ) -> Result<Loaded<A::State>> {
@@ -166,7 +174,7 @@ impl Loader {
                 Loading::Done(loaded) => return Ok(loaded),
                 Loading::Begun(loaded) => loaded,
             };
-            let (source, id) = (self.source.clone(), Text::from(id));
+            let (source, id) = (self.source.clone(), id.clone());
             let next = self.log.in_turn(move |log| -> Result<_> {
                 let more = loaded.replay(log, &source, &id, EVENTS_A_READ, until)?;
                 Ok(if more { Loading::Begun(loaded) } else { Loading::Done(loaded) })
@@ -186,25 +194,25 @@ impl Loader {
     /// The committed state, now or as it was `at` some moment.
     pub async fn load<A: Aggregate>(
         &self,
-        id: &str,
+        id: &Address,
         at: Option<Moment>,
     ) -> Result<Loaded<A::State>> {
         let loading = match at {
             Some(_) => Loading::Begun(guarded(Loaded::default)?),
-            None => self.begin::<A>(vec![id.into()]).await.swap_remove(0).1?,
+            None => self.begin::<A>(vec![id.clone()]).await.swap_remove(0).1?,
         };
         self.finish::<A>(id, loading, at.unwrap_or(Moment::NOW)).await
     }
 }
 
-pub type ReplayState = fn(&dyn EventLog, &Source, &str, u64, &[u8]) -> Result<Option<String>>;
+pub type ReplayState = fn(&dyn EventLog, &Source, &Address, u64, &[u8]) -> Result<Option<String>>;
 
 /// Replays an aggregate up to `version`. Returns the replayed state as JSON if it differs from
 /// `state`, or if the replay stops short of `version`.
 pub fn replay_state<S: State>(
     log: &dyn EventLog,
     source: &Source,
-    id: &str,
+    id: &Address,
     version: u64,
     state: &[u8],
 ) -> Result<Option<String>> {

@@ -1,6 +1,7 @@
 //! Snapshots as they are stored: the state as JSON, then its time, then its version.
 
 use crate::model::error::Result;
+use crate::model::tenant::Address;
 use crate::store::record::Stream;
 use crate::store::{DerivedTable, Tables};
 
@@ -12,8 +13,8 @@ pub fn snapshot_table(tables: &dyn Tables) -> String {
     format!("{SNAPSHOT_TABLES}{:016x}", tables.build())
 }
 
-pub fn snapshot_key(aggregate: &str, id: &str) -> Vec<u8> {
-    [aggregate.as_bytes(), b"/", id.as_bytes()].concat()
+pub fn snapshot_key(aggregate: &str, Address { tenant, id }: &Address) -> Vec<u8> {
+    [tenant.qualify(aggregate).as_bytes(), b" ", id.as_bytes()].concat()
 }
 
 pub fn encode(state: String, time: i64, version: u64) -> Vec<u8> {
@@ -38,7 +39,7 @@ pub fn stored_snapshot(
     table: &dyn DerivedTable,
     stream: &Stream,
 ) -> Result<Option<(u64, Vec<u8>)>> {
-    let stored = table.get(&snapshot_key(&stream.aggregate, &stream.id))?;
+    let stored = table.get(&snapshot_key(&stream.aggregate, &stream.address()))?;
     Ok(stored.and_then(decode).map(|(version, _, json)| (version, json)))
 }
 

@@ -24,13 +24,17 @@ pub struct LogReader {
     pub head: Watched<Head>,
     /// Is set when the context begins to shut down, which ends every wait for the log.
     pub stopping: Watched<bool>,
+    /// A turn for a read that may take long. They get only some of the turns of
+    /// [`in_turn`](Self::in_turn), so that aggregates can always be loaded.
+    pub long_reads: Arc<Semaphore>,
     readers: Semaphore,
 }
 
 impl LogReader {
     pub fn new(storage: Arc<dyn Storage>, threads: Threads) -> Arc<Self> {
         let (head, readers) = (storage.head(), Semaphore::new(READS_AT_ONCE));
-        Arc::new(Self { storage, threads, head, stopping: Watched::default(), readers })
+        let long_reads = Arc::new(Semaphore::new(READS_AT_ONCE / 2));
+        Arc::new(Self { storage, threads, head, stopping: Watched::default(), long_reads, readers })
     }
 
     pub fn head(&self) -> Head {
@@ -80,10 +84,20 @@ impl LogReader {
     }
 
     pub async fn read(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
-        match self.is_near_head(after) {
-            true => self.look_up(move |log| log.read(after, limit)).await,
-            false => self.in_turn(move |log| log.read(after, limit)).await,
-        }
+        self.read_from(after, move |log| log.read(after, limit)).await
+    }
+
+    /// As [`read`](Self::read), but the page goes on to the end of a commit.
+    pub async fn read_commits(&self, after: After, limit: usize) -> Result<Vec<Recorded>> {
+        self.read_from(after, move |log| log.read_commits(after, limit)).await
+    }
+
+    async fn read_from<T: Send + 'static>(
+        &self,
+        after: After,
+        read: impl FnOnce(&dyn Storage) -> T + Send + 'static,
+    ) -> T {
+        if self.is_near_head(after) { self.look_up(read).await } else { self.in_turn(read).await }
     }
 
     pub async fn event_at_offset(&self, offset: u64) -> Result<Recorded> {

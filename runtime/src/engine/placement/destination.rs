@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use crate::engine::actor::{Child, Mailbox};
-use crate::engine::command::{Inbox, Job, ShardReset};
-use crate::model::aggregate::Aggregate;
+use crate::engine::command::{Inbox, Job, ShardReset, Sharding};
+use crate::model::aggregate::Target;
 use crate::model::error::{Result, guarded};
 use crate::model::json;
 
@@ -14,6 +14,7 @@ pub type AnyCommand = Box<dyn Any + Send>;
 /// The part of a command's path that comes after the router.
 pub struct Destination {
     pub aggregate: &'static str,
+    pub sharding: Sharding,
     /// The handler, or the shards.
     pub inbox: Box<dyn Inbox<AnyCommand>>,
     /// One for each shard.
@@ -23,9 +24,14 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn new<A: Aggregate>(inbox: Arc<dyn Inbox<A::Command>>, resets: Vec<ShardReset>) -> Self {
+    pub fn new<A: Target>(
+        inbox: Arc<dyn Inbox<A::Command>>,
+        sharding: Sharding,
+        resets: Vec<ShardReset>,
+    ) -> Self {
         Self {
-            aggregate: A::NAME,
+            aggregate: A::AGGREGATE,
+            sharding,
             inbox: Box::new(Downcast(inbox)),
             resets,
             encode: |command| {

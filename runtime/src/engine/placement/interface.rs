@@ -8,10 +8,9 @@ use super::{Destination, Endpoint, destination::Routed};
 use crate::engine::actor::Child;
 use crate::engine::command::PreconditionSource;
 use crate::engine::status::Node;
-use crate::engine::subscribe::view::ServedView;
+use crate::engine::subscribe::view::{ServedView, ViewSource};
 use crate::engine::subscribe::{Control, SubscriberHandle, SubscriberStatus};
 use crate::model::error::Result;
-use crate::model::reader::ViewPort;
 
 /// A subscriber, ready to run on whichever node.
 pub struct SubscriberActor {
@@ -28,8 +27,13 @@ pub trait Placement: Send + Sync {
         None
     }
 
+    /// Whether the shards may be spread over several nodes.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
     /// The way to read a view, wherever it is kept.
-    fn view(&self, view: Arc<ServedView>) -> Arc<dyn ViewPort> {
+    fn view(&self, view: Arc<ServedView>) -> Arc<dyn ViewSource> {
         view
     }
 

@@ -12,7 +12,7 @@ use crate::engine::subscribe::upstream::{Feed, Found, LONG_POLL, Pull, Pulled, S
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
 use crate::model::name::named;
-use crate::model::reader::ViewPort;
+use crate::model::query::ViewPort;
 use crate::model::recorded::Recorded;
 use crate::schema::source::Sources;
 use crate::store::After;
@@ -61,8 +61,9 @@ impl LocalFeed {
         let deadline = tokio::time::Instant::now() + LONG_POLL;
         let (mut reached, start) = (pull.after, position(pull.after));
         loop {
-            let stored = log.read(After::Position(position(reached)), EVENTS_A_READ).await?;
-            let (at_head, mut events) = (stored.is_empty(), Vec::new());
+            let stored =
+                log.read_commits(After::Position(position(reached)), EVENTS_A_READ).await?;
+            let (at_head, mut events, mut continues) = (stored.is_empty(), Vec::new(), Vec::new());
             reached = stored.last().map(Recorded::event_id).or(reached);
             for stored in &stored {
                 let mut take = |event: &Recorded| {
@@ -74,6 +75,13 @@ impl LocalFeed {
                     Some(source) => source.each(stored, take).map_err(|error| stored.blame(&error)),
                     None => take(stored),
                 }?;
+                continues.resize(events.len(), true);
+                continues.last_mut().into_iter().for_each(|last| *last &= stored.continues);
+            }
+            if !pull.knows_tenants && events.iter().any(|event| event.tenant().is_some()) {
+                let advice =
+                    "has events of tenants, which this release cannot keep apart; upgrade it";
+                return Err(Error::Diverged(format!("`{}` {advice}", self.name)));
             }
             let mut done = !events.is_empty() || position(reached) - start >= MOST_SKIPPED;
             if at_head {
@@ -84,7 +92,13 @@ impl LocalFeed {
                 // If the last read was empty, report the position reached as the head, so that
                 // events committed since then do not count as lag.
                 let head = if at_head { position(reached) } else { log.head().position };
-                return Ok(Pulled { events, reached, head, unknown: self.unknown(&pull) });
+                return Ok(Pulled {
+                    events,
+                    continues,
+                    reached,
+                    head,
+                    unknown: self.unknown(&pull),
+                });
             }
         }
     }

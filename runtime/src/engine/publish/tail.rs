@@ -22,7 +22,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 impl Tail {
     fn read(&self, log: &dyn Storage) -> Result<Tailed> {
         let (context, offset) = (&self.context, self.offset);
-        let events = log.read(After::Offset(offset), self.limit.min(Self::MOST_EVENTS))?;
+        let events = log.read_commits(After::Offset(offset), self.limit.min(Self::MOST_EVENTS))?;
         log.refresh()?;
         let last = if offset > 0 { log.read(After::Offset(offset - 1), 1)?.pop() } else { None };
         if last.map(|event| event.event_id) != self.last {
@@ -32,6 +32,7 @@ impl Tail {
             )));
         }
         Ok(Tailed {
+            continues: events.iter().map(|event| event.continues).collect(),
             commits: events.into_iter().map(Commit::from).collect(),
             head: log.head().get(),
             subscriptions: if self.limit > 0 { Subscription::all(log)? } else { BTreeMap::new() },

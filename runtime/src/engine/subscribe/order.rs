@@ -10,7 +10,7 @@ use super::backfill::Backfill;
 use crate::model::error::Result;
 use crate::model::recorded::Recorded;
 use crate::schema::source::Sources;
-use crate::store::{After, Events, Storage};
+use crate::store::{After, Events, Storage, whole_commits};
 
 const EVENTS_A_READ: usize = 1024;
 
@@ -53,7 +53,8 @@ impl Order {
         Self { log_order: Reader::new(0, end), late: late.collect(), given: 0 }
     }
 
-    /// Up to `count` events after `offset`; none only at the head.
+    /// Up to `count` events after `offset`, and the rest of the last one's commit; none only at the
+    /// head.
     pub fn events<'a>(
         &'a mut self,
         log: &'a dyn Storage,
@@ -63,8 +64,9 @@ impl Order {
         if self.is_log_order_after(offset) {
             return log.events_ahead(After::Offset(offset), count);
         }
-        let offsets = (offset..).take(count);
-        Ok(Box::new(offsets.map_while(move |offset| self.after(offset, log).transpose())))
+        let end = self.log_order.end;
+        let events = (offset..end).map_while(move |offset| self.after(offset, log).transpose());
+        Ok(Box::new(whole_commits(events, count)))
     }
 
     pub fn is_log_order_after(&self, offset: u64) -> bool {

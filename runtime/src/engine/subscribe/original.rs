@@ -38,6 +38,9 @@ pub(crate) struct Tail {
 pub(crate) struct Tailed {
     /// One for each event.
     pub commits: Vec<Commit>,
+    /// For each, whether the next holds more events of the same command.
+    #[serde(default)]
+    pub continues: Vec<bool>,
     pub head: Head,
     /// The original's subscriptions. The replica's views need their backfills to order copied
     /// events.

@@ -8,13 +8,14 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
 use super::Description;
-use super::directory::{Directory, HostedView, ProcessHost};
-use super::host::Hosted;
+use super::directory::{Directory, HostedView};
+use super::host::{Hosted, Hosting};
 use super::plans::{AggregatePlan, ProcessPlan, ReactionPlan, ReactionWiring};
+use super::rules::Rules;
 use super::runtime::{Running, Runtime, Scheduled};
 use super::services::Services;
 use crate::engine::actor::{Child, Notifier, Supervisor};
-use crate::engine::command::{Loader, snapshot_table};
+use crate::engine::command::{FollowUps, Loader, Memories, Sharding, snapshot_table};
 use crate::engine::placement::SubscriberActor;
 use crate::engine::process::ProcessSetup;
 use crate::engine::publish::{LocalFeed, Tracer};
@@ -22,11 +23,11 @@ use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::Progress;
 use crate::engine::subscribe::backfill::Subscription;
 use crate::engine::subscribe::reaction::stored::Registration;
-use crate::engine::subscribe::reaction::{EffectSetup, ReactionSetup};
+use crate::engine::subscribe::reaction::{EffectSetup, ReactionSetup, Workflows};
 #[cfg(feature = "sinks")]
 use crate::engine::subscribe::sink::{self, SinkPlan};
 use crate::engine::subscribe::upstream::{Upstream, replica_child, upstream_child};
-use crate::engine::subscribe::view::{self, ServedView, ViewPlan};
+use crate::engine::subscribe::view::{self, LiveView, ServedView, ViewPlan};
 use crate::model::error::{Error, Result};
 use crate::schema::source::Sources;
 use crate::store::record::{Head, Record};
@@ -41,6 +42,7 @@ pub struct Assembly {
     subscribers: Vec<SubscriberActor>,
     upstreams: BTreeMap<&'static str, Arc<Upstream>>,
     processes: Vec<Scheduled>,
+    workflows: Workflows,
 }
 
 impl Assembly {
@@ -48,11 +50,22 @@ impl Assembly {
         let directory = Directory { sources, aggregates: BTreeMap::new(), views: BTreeMap::new() };
         let writers = vec![services.committer.child(&services.log)];
         let (subscribers, upstreams, processes) = Default::default();
-        Self { services, description, directory, writers, subscribers, upstreams, processes }
+        let (log, timeout) = (services.log.clone(), services.settings.view_wait);
+        let workflows = Workflows { log, all: Vec::new(), timeout };
+        Self {
+            services,
+            description,
+            directory,
+            writers,
+            subscribers,
+            upstreams,
+            processes,
+            workflows,
+        }
     }
 
     pub fn add_view(&mut self, plan: ViewPlan) -> Result {
-        let Services { settings, following, placement, .. } = &self.services;
+        let Services { settings, following, placement, log, run, .. } = &self.services;
         let runner =
             self.services.runner(plan.name, SubscriberKind::Projection, Progress::default());
         let served = Arc::new(ServedView::open(
@@ -60,18 +73,26 @@ impl Assembly {
             runner.handle.clone(),
             following.clone(),
             settings.view_wait,
+            *run,
         )?);
-        let (child, port) = (view::child(served.clone(), &runner), placement.view(served.clone()));
+        let (child, source) =
+            (view::child(served.clone(), &runner), placement.view(served.clone()));
+        let port =
+            Arc::new(LiveView::new(source, served.plan.indexes.clone(), log.stopping.clone()));
         self.directory.views.insert(served.plan.name, HostedView { served, port });
         self.subscribers.push(SubscriberActor { handle: runner.handle, child });
         Ok(())
     }
 
     /// Call it after the views have been added, because a handler may read them.
-    pub fn add_aggregates(&mut self, plans: Vec<AggregatePlan>) -> Result {
+    pub fn add_aggregates(&mut self, plans: Vec<AggregatePlan>, rules: &Rules) -> Result {
         let log = &self.services.log;
         let (snapshots, mut handlers) =
             (log.storage.table(&snapshot_table(&*log.storage))?, Vec::new());
+        let joining = plans.iter().filter(|plan| !plan.involves.is_empty());
+        let joined =
+            Vec::from_iter(joining.flat_map(|it| it.involves.iter().copied().chain([it.name])));
+        let (services, mut memories, mut actors) = (&self.services, Memories::new(), Vec::new());
         for plan in plans {
             let source =
                 self.directory.sources.own(plan.name).expect("each aggregate adds its source");
@@ -80,11 +101,17 @@ impl Assembly {
                 snapshots: snapshots.clone(),
                 source: Arc::new(source.clone()),
             };
-            let Hosted { aggregate, children, handler } = (plan.host)(loader, &self.services);
+            let is_by_tenant = services.placement.is_shared() && joined.contains(&plan.name);
+            let sharding = Sharding { count: services.shards, is_by_tenant };
+            let hosting =
+                Hosting { loader, sharding, rule: rules.for_commands(plan.name), services };
+            let Hosted { aggregate, memories: own, children, handler } = (plan.host)(hosting);
             self.directory.aggregates.insert(plan.name, aggregate);
-            self.writers.extend(children);
+            memories.insert(plan.name, own);
+            actors.push(children);
             handlers.extend(handler.map(|wire| (plan.name, wire)));
         }
+        self.writers.extend(actors.into_iter().flat_map(|children| children(&memories)));
         for (name, wire) in handlers {
             self.writers
                 .push(wire(&self.directory).map_err(blame(&format!("the handler of `{name}`")))?);
@@ -113,8 +140,12 @@ impl Assembly {
             timeout: plan.timeout.unwrap_or(settings.call_timeout),
         };
         let react = (plan.wire)(ReactionWiring { directory: &self.directory, sources, setup });
+        let react = react.map_err(blame(&handle.status.title()))?;
+        if plan.kind == SubscriberKind::Workflow {
+            self.workflows.all.push((react.clone(), handle.status.clone()));
+        }
         let reaction = ReactionSetup {
-            react: react.map_err(blame(&handle.status.title()))?,
+            react,
             runner,
             clock: clock.clone(),
             attempts: settings.attempts,
@@ -126,18 +157,25 @@ impl Assembly {
         Ok(())
     }
 
-    pub fn add_process(&mut self, ProcessPlan { name, interval, wire, .. }: ProcessPlan) -> Result {
+    pub fn add_process(
+        &mut self,
+        ProcessPlan { name, interval, wire, uses }: ProcessPlan,
+    ) -> Result {
         let Services { placement, clock, calls, .. } = &self.services;
         let runner = self.services.runner(name, SubscriberKind::Process, Progress::default());
         let handle = runner.handle.clone();
-        let host = ProcessHost {
-            directory: &self.directory,
-            preconditions: placement.preconditions(&handle.status),
-        };
-        let run = wire(&host).map_err(blame(&handle.status.title()))?;
-        let child =
-            ProcessSetup { run, interval, runner, clock: clock.clone(), calls: calls.clone() }
-                .child();
+        let run = wire(&self.directory, placement.preconditions(&handle.status));
+        let run = run.map_err(blame(&handle.status.title()))?;
+        let views = uses.reads.iter().map(|name| self.directory.views[name].port.clone()).collect();
+        let child = ProcessSetup {
+            run,
+            views,
+            interval,
+            runner,
+            clock: clock.clone(),
+            calls: calls.clone(),
+        }
+        .child();
         self.processes.push(Scheduled { handle: handle.clone(), interval });
         self.subscribers.push(SubscriberActor { handle, child });
         Ok(())
@@ -182,8 +220,18 @@ impl Assembly {
     }
 
     pub async fn launch(self, folder: Option<PathBuf>) -> Result<Runtime> {
-        let Self { services, description, directory, writers, subscribers, upstreams, processes } =
-            self;
+        let Self {
+            services,
+            description,
+            directory,
+            writers,
+            subscribers,
+            upstreams,
+            processes,
+            workflows,
+        } = self;
+        let workflows: Arc<dyn FollowUps> = Arc::new(workflows);
+        services.workflows.get_or_init(|| Arc::downgrade(&workflows));
         let handles = Vec::from_iter(subscribers.iter().map(|it| it.handle.clone()));
         let followers = handles
             .iter()
@@ -217,6 +265,7 @@ impl Assembly {
             subscribers: handles,
             upstreams,
             processes,
+            workflows,
             last_ticks: Default::default(),
             writers,
             _tasks: tasks,

@@ -31,6 +31,11 @@ pub(crate) struct AggregateOutline {
     /// The commands of which an example is internal.
     pub internal: Vec<String>,
     pub handler: Option<Uses>,
+    /// The types of the other aggregates that its commands may decide on.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub involves: &'static [&'static str],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply: Option<Shape>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -76,12 +81,14 @@ impl Context {
                 state: (plan.state)(),
                 events: self.sources.own(plan.name).map_or(Shape::Any, |own| (own.shape)()),
                 handler: plan.handler.clone(),
+                involves: plan.involves,
+                reply: plan.reply.map(|shape| shape()),
             }
         });
         let views = self.views.iter().map(|plan| ViewOutline {
             name: plan.name,
             row: plan.shape.clone(),
-            indexes: plan.indexes.iter().map(|index| index.name).collect(),
+            indexes: plan.indexes.all.iter().map(|index| index.name).collect(),
             follows: names(&plan.sources()),
         });
         let reactions = self.reactions.iter().map(|plan| {

@@ -2,6 +2,7 @@
 //! gives each actor what it needs.
 
 mod assembly;
+mod authorize;
 mod context;
 pub(crate) mod description;
 mod directory;
@@ -9,6 +10,7 @@ mod format_1;
 mod host;
 mod plans;
 mod reconcile;
+mod rules;
 mod runtime;
 mod services;
 mod start;
@@ -18,5 +20,6 @@ pub use context::Context;
 #[cfg(feature = "postgres")]
 pub(crate) use context::function_id;
 pub use description::Description;
-pub use runtime::Runtime;
+pub(crate) use runtime::EventFilter;
+pub use runtime::{Runtime, Session};
 pub(crate) use uses::Uses;

@@ -1,28 +1,34 @@
 //! The blocks of a context before it starts.
 
+use std::any::TypeId;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::directory::{Directory, ProcessHost};
-use super::host::Hosted;
-use super::services::Services;
+use super::directory::Directory;
+use super::host::{Hosted, Hosting};
 use super::uses::Uses;
-use crate::engine::command::{Loader, ReplayState};
+use crate::engine::command::{PreconditionSource, ReplayState};
 use crate::engine::process::Run;
 use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::reaction::{Dispatcher, EffectSetup, React};
 use crate::model::aggregate::Target;
+use crate::model::commands::Targets;
 use crate::model::error::Result;
 use crate::schema::event_type::EventType;
 use crate::schema::shape::Shape;
 use crate::schema::source::Sources;
 
-type HostAggregate = Box<dyn FnOnce(Loader, &Services) -> Hosted + Send>;
-pub type WireReaction = Box<dyn FnOnce(ReactionWiring) -> Result<Box<dyn React>> + Send>;
-pub type WireProcess = Box<dyn FnOnce(&ProcessHost) -> Result<Run> + Send>;
+type HostAggregate = Box<dyn FnOnce(Hosting) -> Hosted + Send>;
+pub type WireReaction = Box<dyn FnOnce(ReactionWiring) -> Result<Arc<dyn React>> + Send>;
+pub type WireProcess = Box<dyn FnOnce(&Directory, PreconditionSource) -> Result<Run> + Send>;
 
 pub struct AggregatePlan {
     pub name: &'static str,
     pub host: HostAggregate,
+    /// The type of the commands that senders give it.
+    pub command: TypeId,
+    pub involves: &'static [&'static str],
+    pub reply: Option<fn() -> Shape>,
     pub replay_state: ReplayState,
     pub commands: fn() -> Shape,
     pub state: fn() -> Shape,
@@ -58,8 +64,14 @@ pub struct ReactionWiring<'a> {
 }
 
 impl ReactionWiring<'_> {
-    pub fn dispatcher<A: Target>(&self, reaction: &'static str) -> Result<Dispatcher<A>> {
+    pub fn dispatcher<A: Target, Also: Targets>(
+        &self,
+        reaction: &'static str,
+    ) -> Result<Dispatcher<A>> {
         let bus = (!A::AGGREGATE.is_empty()).then(|| self.directory.bus::<A>());
-        Ok(Dispatcher::new(reaction, bus.transpose()?))
+        Also::check(self.directory)?;
+        let mut others = self.directory.aggregates.clone();
+        others.retain(|name, _| Also::NAMES.contains(name));
+        Ok(Dispatcher::new(reaction, bus.transpose()?, others))
     }
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use crate::engine::actor::{Backoff, Mailbox};
-use crate::engine::command::Admission;
+use crate::engine::command::{Admission, WorkflowSlot};
 use crate::engine::domain_calls::DomainCalls;
 use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::Placement;
 use crate::engine::settings::Settings;
 use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::original::Following;
+use crate::engine::subscribe::view::CallerRule;
 use crate::engine::subscribe::{Progress, RunnerSetup, SubscriberHandle, SubscriberStatus};
 use crate::store::watched::Watched;
 
@@ -28,6 +29,10 @@ pub struct Services {
     pub placement: Box<dyn Placement>,
     /// Is set on a replica.
     pub following: Option<Following>,
+    /// Who may read events and states. It is set if the context authorises.
+    pub raw_rule: Option<CallerRule>,
+    pub is_single_tenant: bool,
+    pub workflows: WorkflowSlot,
 }
 
 impl Services {

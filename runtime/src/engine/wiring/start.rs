@@ -57,7 +57,7 @@ impl Context {
         let services = self.services(reader.clone(), clock, shards, run);
         let mut assembly = Assembly::new(services, description, self.sources);
         self.views.into_iter().try_for_each(|plan| assembly.add_view(plan))?;
-        assembly.add_aggregates(self.aggregates)?;
+        assembly.add_aggregates(self.aggregates, &self.rules)?;
         for (plan, registration) in self.reactions.into_iter().zip(reactions.present) {
             assembly.add_reaction(plan, registration)?;
         }
@@ -119,6 +119,9 @@ impl Context {
             admission: Arc::new(Admission::new(settings.commands_in_flight)),
             calls: DomainCalls(self.faults.clone()),
             following: self.original.clone().map(following),
+            raw_rule: self.rules.for_raw_reads(),
+            is_single_tenant: self.rules.is_single_tenant,
+            workflows: Arc::default(),
             settings,
             shards,
             run,

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use futures_util::stream::BoxStream;
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use crate::model::aggregate::Target;
+use crate::model::commands::Targets;
 use crate::model::error::Result;
 use crate::model::needs::{Host, Needs};
-use crate::model::reader::{Freshness, Reader, ViewPort};
-use crate::model::scan::{Page, Scan};
+use crate::model::query::{Query, ViewPort};
+use crate::model::reader::Reader;
 use crate::model::sender::{CommandPort, Reply, Request, Sender};
 use crate::model::view::View;
 
@@ -23,14 +24,18 @@ pub(crate) struct Uses {
 }
 
 impl Uses {
-    /// What a block uses that has the needs `N` and answers with commands for `A`.
-    pub fn of<N: Needs, A: Target>() -> Self {
+    /// What a block uses that has the needs `N`.
+    pub fn of<N: Needs>() -> Self {
         let spy = Spy::default();
         // Only what the needs ask for matters.
         _ = N::resolve(&spy);
-        let mut uses = spy.0.into_inner();
-        uses.sends.extend(Some(A::AGGREGATE).filter(|name| !name.is_empty()));
-        uses
+        spy.0.into_inner()
+    }
+
+    /// The same, for a block that also answers with `Commands<A, Also>`.
+    pub fn and<A: Target, Also: Targets>(mut self) -> Self {
+        self.sends.extend([A::AGGREGATE].iter().chain(Also::NAMES).filter(|name| !name.is_empty()));
+        self
     }
 }
 
@@ -41,7 +46,7 @@ struct Spy(Mutex<Uses>);
 impl Host for Spy {
     fn sender<A: Target>(&self) -> Result<Sender<A>> {
         self.0.lock().sends.push(A::AGGREGATE);
-        Ok(Sender(Arc::new(Self::default())))
+        Ok(Sender::new(Arc::new(Self::default())))
     }
 
     fn reader<V: View>(&self) -> Result<Reader<V>> {
@@ -61,11 +66,11 @@ impl<C> CommandPort<C> for Spy {
 }
 
 impl ViewPort for Spy {
-    fn get(&self, _: &str, _: Freshness) -> BoxFuture<'_, Result<Option<Vec<u8>>>> {
+    fn read(&self, _: Query) -> BoxFuture<'_, Result<Option<String>>> {
         Box::pin(std::future::pending())
     }
 
-    fn scan(&self, _: Scan, _: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        Box::pin(std::future::pending())
+    fn watch(self: Arc<Self>, _: Query) -> BoxStream<'static, Result<Option<String>>> {
+        Box::pin(futures_util::stream::pending())
     }
 }

@@ -31,11 +31,17 @@ struct CloudEvent<'a> {
     typeversion: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     traceparent: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tenant: Option<&'a str>,
+    /// JSON as text, because an attribute cannot be a map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    meta: Option<String>,
 }
 
 impl Message {
     pub fn new(context: &str, event: &Recorded, replays: u32) -> Result<Self> {
         let source = event.origin.as_deref().unwrap_or(context);
+        let meta = Some(event.provenance.meta()).filter(|meta| !meta.is_empty());
         let cloud_event = CloudEvent {
             specversion: "1.0",
             id: event.identity(),
@@ -49,6 +55,8 @@ impl Message {
             streamversion: event.version().to_string(),
             typeversion: event.type_version(),
             traceparent: event.trace_onward().map(|trace| trace.to_string()),
+            tenant: event.tenant(),
+            meta: meta.map(json::write).transpose()?,
         };
         let id = match replays {
             0 => event.identity(),

@@ -105,8 +105,14 @@ impl SqlSink {
         Ok(client.query_opt(find, &values).await?.is_some())
     }
 
-    /// Tells whether the checkpoint was still where this sink had left it.
-    async fn commit(&mut self, Sql(statements): Sql, to: Mark) -> Outcome<bool> {
+    /// Tells whether the checkpoint was still where this sink had left it. If a statement fails,
+    /// `running` is left at its number.
+    async fn commit(
+        &mut self,
+        Sql(statements): Sql,
+        to: Mark,
+        running: &mut Option<usize>,
+    ) -> Outcome<bool> {
         let Some(Session { client, prepared, .. }) = &mut self.session else { return Ok(false) };
         let transaction = client.transaction().await?;
         let advance = "update bailiwick_checkpoints set log_offset = $5, last_event = $6
@@ -118,8 +124,9 @@ impl SqlSink {
         if transaction.execute(advance, &values).await? == 0 {
             return Ok(false);
         }
-        for (text, _) in &statements {
+        for (number, (text, _)) in statements.iter().enumerate() {
             if let Entry::Vacant(new) = prepared.entry(text) {
+                *running = Some(number);
                 new.insert(transaction.prepare(text).await?);
             }
         }
@@ -131,7 +138,12 @@ impl SqlSink {
                     .execute_raw(&prepared[text], Vec::from_iter(values.into_iter().map(Text))),
             );
         }
-        sent.try_collect::<Vec<_>>().await?;
+        for number in 0..sent.len() {
+            *running = Some(number);
+            sent.try_next().await?;
+        }
+        drop(sent);
+        *running = None;
         transaction.commit().await?;
         self.saved = to;
         Ok(true)
@@ -146,20 +158,23 @@ impl Sink for SqlSink {
     fn send<'a>(&'a mut self, events: &'a [Recorded]) -> BoxFuture<'a, Result> {
         async move {
             let (Some(last), mut sql) = (events.last(), Sql::default()) else { return Ok(()) };
+            let mut causes = Vec::new();
             for stored in events {
                 for (sources, project) in self.wiring.sources.iter().zip(&self.projections) {
                     let run = |event: &Recorded| guarded(|| project(event, &mut sql)).flatten();
                     sources.read(stored, run).map_err(|error| stored.blame(&error))?;
                 }
+                causes.resize(sql.0.len(), stored);
             }
             if sql.0.is_empty() && last.offset < self.saved.offset + MOST_UNSAVED {
                 return Ok(());
             }
-            match in_time(self.address.to_string(), self.commit(sql, Mark::at(last))).await {
+            let (address, mut running) = (self.address.to_string(), None);
+            match in_time(address, self.commit(sql, Mark::at(last), &mut running)).await {
                 Ok(true) => Ok(()),
                 Ok(false) => Err(checkpoint_moved()),
                 Err(error) if error.is_transient() => Err(error),
-                Err(error) => Err(last.blame(&error)),
+                Err(error) => Err(running.map_or(last, |number| causes[number]).blame(&error)),
             }
         }
         .boxed()

@@ -2,6 +2,7 @@
 
 mod ports;
 pub(super) mod transport;
+mod view;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use axum::body::Bytes;
 use axum::http::{Method, StatusCode};
 use futures_util::StreamExt;
 use http_body_util::BodyExt;
+use hyper::body::Incoming;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
@@ -20,11 +22,13 @@ use crate::engine::subscribe::reaction::letters::DeadLetter;
 use crate::engine::subscribe::upstream::Feed;
 use crate::engine::wiring::Runtime;
 use crate::model::aggregate::Target;
+use crate::model::caller::Caller;
 use crate::model::error::{Error, Result};
 use crate::model::needs::Host;
 use crate::model::reader::Reader;
 use crate::model::recorded::Recorded;
 use crate::model::sender::Sender;
+use crate::model::tenant::Tenant;
 use crate::model::view::View;
 use crate::ops::why::Why;
 pub(crate) use ports::RemoteAggregate;
@@ -35,6 +39,7 @@ use transport::{Call, Transport};
 #[derive(Clone)]
 pub struct Client {
     transport: Transport,
+    tenant: Tenant,
 }
 
 impl Client {
@@ -43,7 +48,14 @@ impl Client {
     /// An `https://` URL is checked against the system's certificates, or those in `SSL_CERT_FILE`.
     pub fn new(url: &str, token: Option<&str>) -> Result<Self> {
         let bearer = token.map(|token| ("authorization".into(), format!("Bearer {token}")));
-        Ok(Self { transport: Transport::new(url, bearer)? })
+        Ok(Self { transport: Transport::new(url, bearer)?, tenant: Tenant::default() })
+    }
+
+    /// The same client, acting in the tenant `name`, which needs a static token. Without this, a
+    /// client that a handler, an effect or a process uses acts in that block's tenant.
+    pub fn tenant(self, name: &str) -> Result<Self> {
+        let tenant = Tenant::named(name);
+        tenant.check().map(|()| Self { tenant, ..self })
     }
 
     /// As [`Runtime::status`].
@@ -128,14 +140,27 @@ impl Client {
 
     /// As [`Runtime::backup`]. It gives `each` the bytes as they arrive.
     pub async fn backup(&self, mut each: impl FnMut(&[u8]) -> Result) -> Result {
-        let response = self.transport.send(self.request(Method::GET, &["backup"])).await?;
-        let (status, mut chunks) = (response.status(), response.into_body().into_data_stream());
-        let mut refusal = Vec::new();
+        let mut chunks =
+            self.stream(self.request(Method::GET, &["backup"])).await?.into_data_stream();
         while let Some(chunk) = chunks.next().await {
-            let chunk = chunk.map_err(|error| self.transport.lost(&error))?;
-            if status.is_success() { each(&chunk)? } else { refusal.extend(chunk) }
+            each(&chunk.map_err(|error| self.transport.lost(&error))?)?;
         }
-        if status.is_success() { Ok(()) } else { Err(self.refusal(status, &refusal)) }
+        Ok(())
+    }
+
+    /// The body of a successful answer, before it has arrived.
+    async fn stream(&self, call: Call) -> Result<Incoming> {
+        let (head, body) = self.transport.send(call).await?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let refusal = body.collect().await.map_err(|error| self.transport.lost(&error))?;
+        Err(self.refusal(head.status, &refusal.to_bytes()))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_a_tenant(&self) -> bool {
+        !self.tenant.is_default()
     }
 
     #[cfg(feature = "cli")]
@@ -151,7 +176,14 @@ impl Client {
     }
 
     pub(crate) fn request(&self, method: Method, path: &[&str]) -> Call {
-        self.transport.call(method, path)
+        self.request_as(Caller::current().as_ref(), method, path)
+    }
+
+    fn request_as(&self, caller: Option<&Caller>, method: Method, path: &[&str]) -> Call {
+        let tenant = self.tenant.name().or(caller.and_then(Caller::tenant_name));
+        tenant
+            .into_iter()
+            .fold(self.transport.call(method, path), |call, it| call.header("tenant", it))
     }
 
     async fn post(&self, path: &[&str]) -> Result {
@@ -184,7 +216,7 @@ impl Client {
 
 impl Host for Client {
     fn sender<A: Target>(&self) -> Result<Sender<A>> {
-        Ok(Sender(Arc::new(RemoteAggregate {
+        Ok(Sender::new(Arc::new(RemoteAggregate {
             client: self.clone(),
             aggregate: A::AGGREGATE.into(),
         })))

@@ -1,4 +1,4 @@
-//! Senders, readers and the feed, over HTTP.
+//! Senders and the feed, over HTTP.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,20 +7,20 @@ use axum::http::Method;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use super::Client;
+use super::view::RemoteView;
 use crate::engine::subscribe::original::{Followed, Original, Tail, Tailed};
 use crate::engine::subscribe::upstream::{Feed, LONG_POLL, Pull, Pulled};
 use crate::engine::subscribe::upstream::{Found, Search};
 use crate::http::NDJSON;
 use crate::http::problem::Problem;
-use crate::http::wire::{BatchLine, FeedQuery, Wait, read_outcome};
+use crate::http::wire::{BatchLine, FeedQuery, Sending, WaitFor, read_outcome};
+use crate::model::caller::Caller;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
-use crate::model::limits::{BATCH_COMMANDS, BODY_BYTES, VIEW_KEY_BYTES, check_text};
-use crate::model::reader::{Freshness, ViewPort};
-use crate::model::scan::{Page, Scan};
+use crate::model::limits::{BATCH_COMMANDS, BODY_BYTES};
+use crate::model::query::ViewPort;
 use crate::model::sender::{CommandPort, Reply, Request};
 use crate::model::{Text, json};
 
@@ -34,9 +34,16 @@ pub(crate) struct RemoteAggregate {
 }
 
 impl RemoteAggregate {
-    async fn post(&self, lines: &[String]) -> Result<Vec<Result<Reply>>> {
+    async fn post(
+        &self,
+        lines: &[String],
+        caller: Option<&Caller>,
+        waits: bool,
+    ) -> Result<Vec<Result<Reply>>> {
         let client = &self.client;
-        let call = client.request(Method::POST, &["commands"]).body(NDJSON, lines.join("\n"));
+        let call =
+            client.request_as(caller, Method::POST, &["commands"]).body(NDJSON, lines.join("\n"));
+        let call = call.query(&Sending { wait: waits.then_some(WaitFor::Workflows) });
         let unknown = |error: Error| Error::OutcomeUnknown(error.to_string());
         let answer = client.transport.exchange(call.timeout(TIMEOUT)).await;
         let (status, body) = answer.map_err(|lost| match lost.may_have_arrived {
@@ -53,16 +60,16 @@ impl RemoteAggregate {
         outcomes.ok_or_else(|| unknown(client.not_a_context("its reply does not match the batch")))
     }
 
-    fn line<C: Serialize>(
-        &self,
-        Request { id, command, key, expected_version }: Request<C>,
-    ) -> Result<String> {
+    fn line<C: Serialize>(&self, mut request: Request<C>) -> Result<String> {
+        let (meta, Request { id, command, key, expected_version, .. }) =
+            (request.take_meta(), request);
         json::write(&BatchLine {
             aggregate: self.aggregate.clone(),
             id,
             command,
             key,
             expected_version,
+            meta,
         })
     }
 }
@@ -73,7 +80,9 @@ impl<C: Serialize + Send + 'static> CommandPort<C> for RemoteAggregate {
     }
 
     fn send_batch(&self, requests: Vec<Request<C>>) -> BoxFuture<'_, Vec<Result<Reply>>> {
-        let count = requests.len();
+        // A sender gives all of a batch one caller.
+        let (count, waits) = (requests.len(), requests.iter().any(|request| request.waits));
+        let caller = requests.first().and_then(|first| first.caller.clone());
         let lines: Result<Vec<_>> =
             requests.into_iter().map(|request| self.line(request)).collect();
         async move {
@@ -90,7 +99,9 @@ impl<C: Serialize + Send + 'static> CommandPort<C> for RemoteAggregate {
                 });
                 let part = &rest[..fitting.count().max(1)];
                 outcomes.extend(
-                    self.post(part).await.unwrap_or_else(|error| vec![Err(error); part.len()]),
+                    self.post(part, caller.as_ref(), waits)
+                        .await
+                        .unwrap_or_else(|error| vec![Err(error); part.len()]),
                 );
                 // The rest must not overtake a part that was turned away.
                 if let Some(Err(error)) =
@@ -105,28 +116,6 @@ impl<C: Serialize + Send + 'static> CommandPort<C> for RemoteAggregate {
             outcomes
         }
         .boxed()
-    }
-}
-
-struct RemoteView {
-    client: Client,
-    view: Text,
-}
-
-impl ViewPort for RemoteView {
-    /// As a scan, where the key is a parameter and no URL parser can alter it.
-    fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        async move {
-            check_text("key", key, VIEW_KEY_BYTES)?;
-            let found = self.scan(Scan::all().equal(key), wait).await?.items.pop();
-            Ok(found.map(|item| item.value.get().into()))
-        }
-        .boxed()
-    }
-
-    fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        let request = self.client.request(Method::GET, &["views", &self.view]);
-        self.client.json(request.query(&scan).query(&Wait::from(wait)).timeout(TIMEOUT)).boxed()
     }
 }
 

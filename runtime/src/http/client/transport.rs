@@ -35,6 +35,7 @@ pub(crate) struct Call {
     method: Method,
     url: Url,
     body: Option<(&'static str, Bytes)>,
+    headers: Vec<(&'static str, String)>,
     timeout: Duration,
 }
 
@@ -79,7 +80,13 @@ impl Transport {
     pub fn call(&self, method: Method, path: &[&str]) -> Call {
         let mut url = self.url.clone();
         url.path_segments_mut().expect("an http URL has a path").pop_if_empty().extend(path);
-        Call { method, url, body: None, timeout: Duration::MAX }
+        Call { method, url, ..self.get() }
+    }
+
+    /// A `GET` of exactly its own URL.
+    pub fn get(&self) -> Call {
+        let (method, url) = (Method::GET, self.url.clone());
+        Call { method, url, body: None, headers: Vec::new(), timeout: Duration::MAX }
     }
 
     /// The status and the whole body.
@@ -95,6 +102,9 @@ impl Transport {
         let mut request = Request::builder().method(call.method).uri(call.url.as_str());
         if let Some(trace) = Trace::current() {
             request = request.header("traceparent", trace.to_string());
+        }
+        for (name, value) in call.headers {
+            request = request.header(name, value);
         }
         if let Some((media_type, _)) = call.body {
             request = request.header(header::CONTENT_TYPE, media_type);
@@ -155,6 +165,13 @@ impl Call {
         let mut body = Vec::new();
         wire::write(value, &mut body);
         self.body(JSON, body)
+    }
+
+    /// Sets a header, in the place of an earlier one of that name.
+    pub fn header(mut self, name: &'static str, value: &str) -> Self {
+        self.headers.retain(|header| header.0 != name);
+        self.headers.push((name, value.into()));
+        self
     }
 
     pub fn timeout(self, timeout: Duration) -> Self {

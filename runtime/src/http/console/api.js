@@ -12,9 +12,10 @@
  * @typedef {{head: number, test_clock: string?, subscribers: Subscriber[], dead_letters: number}} Status
  * @typedef {{position: number, aggregate: string, id: string, version: number, type: string,
  *   time: string, data: unknown, event_id: string, cause: string?, depth: number,
- *   traceparent?: string}} Recorded
+ *   traceparent?: string, tenant?: string, meta?: Record<string, string>}} Recorded
  * @typedef {{number: number, time: string, aggregate: string, id: string, name: string?,
- *   command: string?, code: string?, message: string?, notes: string[], cause: string?}} Declined
+ *   command: string?, code: string?, message: string?, notes: string[], cause: string?,
+ *   tenant?: string}} Declined
  * @typedef {Record<string, string | number | null | undefined>} Query
  */
 
@@ -39,10 +40,16 @@ export function search(query) {
   return text && `?${text}`;
 }
 
+/** The tenant that the page's address names, or "" for the default one. */
+export function currentTenant() {
+  return new URL(location.hash.slice(2), "page:/").searchParams.get("tenant") ?? "";
+}
+
 /** @param {(string | number)[]} path @param {Query} query @param {RequestInit} options */
-export async function text(path, query = {}, options = {}) {
+export async function text(path, query = {}, options = {}, tenant = currentTenant()) {
   const [headers, token] = [new Headers(options.headers), sessionStorage.getItem("token")];
   if (token) headers.set("authorization", `Bearer ${token}`);
+  if (tenant) headers.set("tenant", tenant);
   const url = path.map(encodeURIComponent).join("/") + search(query);
   const response = await fetch(url, { ...options, headers, cache: "no-store" }).catch(() => {
     throw new Problem(0, "The context does not answer.");

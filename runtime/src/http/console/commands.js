@@ -3,11 +3,12 @@
 
 import { Problem, parse, text } from "./api.js";
 
-/** @typedef {{aggregate: string, id: string, json: string}} Command */
+/** @typedef {{aggregate: string, id: string, json: string, tenant?: string}} Command */
 /** @typedef {{command: Command, key: string, time: string}} Unanswered */
 /**
  * @typedef {{status: number, position: number, version: number, notes?: string[], code: string,
- *   detail: string, events: {type: string, data: unknown}[], isRetry: boolean}} Outcome
+ *   detail: string, events: {type: string, data: unknown}[], isRetry: boolean,
+ *   reply?: unknown, other_events?: number}} Outcome
  */
 
 /** A proxy may serve several contexts from one origin. */
@@ -20,8 +21,8 @@ const PREFIX = `unanswered ${location.pathname} `;
 const seen = new Map();
 
 /** A command as text, by which it is told from others. @param {Command} command */
-export function identity({ aggregate, id, json }) {
-  return JSON.stringify([aggregate, id, json]);
+export function identity({ aggregate, id, json, tenant = "" }) {
+  return JSON.stringify([aggregate, id, json, tenant]);
 }
 
 /** The commands that may or may not have taken effect, oldest first. */
@@ -59,12 +60,12 @@ function remember(command) {
 export async function deliver(command) {
   const earlier = findUnanswered(command);
   const [{ key }, isRetry] = [earlier ?? remember(command), Boolean(earlier)];
-  const { aggregate, id, json } = command;
+  const { aggregate, id, json, tenant = "" } = command;
   const body = `${JSON.stringify({ aggregate, id, key }).slice(0, -1)},"command":${json}}`;
   const headers = { "content-type": "application/x-ndjson" };
   // That this attempt was refused says nothing of an earlier one.
   try {
-    const outcome = parse(await text(["commands"], {}, { method: "POST", headers, body }));
+    const outcome = parse(await text(["commands"], {}, { method: "POST", headers, body }, tenant));
     if (outcome.status < 500 || (!isRetry && outcome.code !== "outcome-unknown")) forget(command);
     return { ...outcome, isRetry };
   } catch (error) {

@@ -1,6 +1,6 @@
 // What pages are built of. Every string becomes a text node, so none can become markup.
 
-import { isRecord, search } from "./api.js";
+import { currentTenant, isRecord, search } from "./api.js";
 
 /** @typedef {Node | string | number | null | undefined | false} Child */
 
@@ -39,9 +39,12 @@ export function redraw(node, data, draw) {
   drawn.set(node, key);
 }
 
-/** @param {string} page @param {import("./api.js").Query} query */
+/**
+ * An address stays in the current tenant, unless `query` has the key `tenant`.
+ * @param {string} page @param {import("./api.js").Query} query
+ */
 export function address(page, query = {}) {
-  return `#/${page}${search(query)}`;
+  return `#/${page}${search({ tenant: currentTenant(), ...query })}`;
 }
 
 /** @param {Child} label @param {string} page @param {import("./api.js").Query} query */
@@ -49,9 +52,16 @@ export function link(label, page, query = {}) {
   return el("a", { href: address(page, query) }, label);
 }
 
-/** @param {{aggregate: string, id: string}} stream */
-export function streamLink({ aggregate, id }) {
-  return link(`${aggregate}/${id}`, "aggregates", { aggregate, id });
+/** @typedef {{aggregate: string, id: string, tenant?: string}} Stream */
+
+/** @param {Stream} stream */
+export function streamName({ aggregate, id, tenant }) {
+  return `${aggregate}${tenant ? `@${tenant}` : ""}/${id}`;
+}
+
+/** @param {Stream} stream */
+export function streamLink({ aggregate, id, tenant }) {
+  return link(streamName({ aggregate, id, tenant }), "aggregates", { aggregate, id, tenant });
 }
 
 /** @param {string[]} header @param {(Child | Child[])[][]} rows @param {string} ifEmpty */

@@ -27,10 +27,9 @@ async function between(after, last) {
   /** @type {Recorded[]} */
   const found = [];
   while (after + found.length < last) {
-    const lines = await text(["events"], {
-      after: after + found.length,
-      limit: last - after - found.length,
-    });
+    const query = { after: after + found.length, limit: last - after - found.length };
+    // The feed is read for all tenants, so that its positions have no gaps.
+    const lines = await text(["events"], query, {}, "");
     if (!lines) break;
     found.push(...lines.trimEnd().split("\n").map(parse));
   }
@@ -38,8 +37,9 @@ async function between(after, last) {
 }
 
 /** @param {Record<string, string>} query @returns {(event: Recorded) => boolean} */
-function matcher({ aggregate, type, id, containing }) {
+function matcher({ tenant, aggregate, type, id, containing }) {
   return (event) =>
+    (!tenant || event.tenant === tenant) &&
     (!aggregate || event.aggregate === aggregate) &&
     (!type || event.type === type) &&
     (!id || event.id === id) &&
@@ -96,14 +96,17 @@ export function events({ context, query, live }) {
     shown = [...fresh, ...shown];
     if (shown.length > SHOWN) searchedTo = shown[SHOWN].position;
     [shown, newest] = [shown.slice(0, SHOWN), last];
+    const hasUsers = shown.some((it) => it.meta?.user);
+    const header = ["Position", "Time", "Stream", "Type", "Data", ...(hasUsers ? ["User"] : [])];
     const rows = shown.map((it) => [
       link(count(it.position), "why", { position: it.position }),
       time(it.time),
       streamLink(it),
       el("b", {}, it.type),
       data(it.data),
+      ...(hasUsers ? [it.meta?.user] : []),
     ]);
-    fill(list, table(["Position", "Time", "Stream", "Type", "Data"], rows, "No events match."));
+    fill(list, table(header, rows, "No events match."));
     const older = link("Older events", "events", { ...query, until: searchedTo });
     fill(
       footer,

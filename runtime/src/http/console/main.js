@@ -2,7 +2,7 @@
 
 import { aggregates } from "./aggregates.js";
 import { get, Problem } from "./api.js";
-import { address, complaint, el, field, fill, time } from "./dom.js";
+import { address, complaint, el, field, fill, input, time } from "./dom.js";
 import { events } from "./events.js";
 import { map } from "./map.js";
 import { letters, processes } from "./operate.js";
@@ -27,8 +27,20 @@ const PAGES = {
 const [menu, alarm, main] = [el("nav"), el("div"), el("main")];
 let visits = 0;
 
+/** Opens the same page in another tenant. @param {string} page @param {Visit["query"]} query */
+function tenantChooser(page, query) {
+  const name = Object.assign(input("tenant", query.tenant), { pattern: "[!-~]{0,128}" });
+  name.placeholder = "Default";
+  const form = el("form", "tenant", field("Tenant", name));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    location.hash = address(page, { ...query, after: "", tenant: name.value });
+  };
+  return form;
+}
+
 /** @param {Visit} visit @param {string} current */
-function drawMenu({ context, links }, current) {
+function drawMenu({ context, links, query }, current) {
   const parked = el("span", "parked");
   const item = (/** @type {string} */ name) =>
     el(
@@ -53,6 +65,7 @@ function drawMenu({ context, links }, current) {
         .filter((name) => name !== "why")
         .map(item),
     ),
+    tenantChooser(current, query),
     el(
       "div",
       "links",

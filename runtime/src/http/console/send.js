@@ -22,9 +22,11 @@ import { choice, editor } from "./form.js";
 /** @import {Visit} from "./api.js" */
 /** @import {Command, Outcome, Unanswered} from "./commands.js" */
 
-/** @param {Outcome} outcome @param {{aggregate: string, id: string}} stream */
-function reply({ status, position, version, events, notes = [], code, detail }, stream) {
+/** @param {Outcome} outcome @param {Command} stream */
+function reply(outcome, stream) {
+  const { status, position, version, events, notes = [], code, detail } = outcome;
   const explained = notes.map((note) => el("p", "hint", note));
+  if ("reply" in outcome) explained.push(el("p", {}, data(outcome.reply)));
   if (status !== 200) {
     const word = status === 409 ? "rejected" : "failed";
     return [
@@ -33,19 +35,20 @@ function reply({ status, position, version, events, notes = [], code, detail }, 
       ...explained,
     ];
   }
+  const committed = events.length + (outcome.other_events ?? 0);
   const emitted = events.map((it, number) =>
     el(
       "p",
       "actions",
       el("b", {}, it.type),
       data(it.data),
-      link("Why", "why", { position: position - events.length + number + 1 }),
+      link("Why", "why", { position: position - committed + number + 1, tenant: stream.tenant }),
     ),
   );
   const header = el(
     "header",
     {},
-    badge(events.length > 0 ? "accepted" : "no-op"),
+    badge(committed > 0 ? "accepted" : "no-op"),
     streamLink(stream),
     el("span", "figures", `version ${version}`),
   );
@@ -105,7 +108,8 @@ function sender() {
 /** @param {Visit} visit */
 export function send({ context, query }) {
   const open = context.aggregates.filter(
-    (it) => it.internal.length === 0 || it.internal.length < variants(it.commands).length,
+    ({ commands, internal }) =>
+      !(typeof commands === "object" && commands.enum?.length === internal.length),
   );
   const target = open.find((it) => it.name === query.aggregate) ?? open[0];
   if (!target) return [el("p", "empty", "This context takes no commands from outside.")];
@@ -125,7 +129,7 @@ export function send({ context, query }) {
     fill(remark);
   };
   const submitOnce = async () => {
-    const entered = { aggregate, id: id.value, json: command.json() };
+    const entered = { aggregate, id: id.value, json: command.json(), tenant: query.tenant };
     const isSent = answered.has(identity(entered));
     fill(remark, isSent && "This has been sent. For a second one, press “Send it again”.");
     if (!isSent) await run(entered);

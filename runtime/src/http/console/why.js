@@ -1,7 +1,18 @@
 // An event's causes and what followed, and commands that came to nothing.
 
 import { get, parse, text } from "./api.js";
-import { address, badge, button, data, el, fill, link, time } from "./dom.js";
+import {
+  address,
+  badge,
+  button,
+  data,
+  el,
+  fill,
+  link,
+  streamLink,
+  streamName,
+  time,
+} from "./dom.js";
 
 /** @import {Declined, Recorded, Visit} from "./api.js" */
 /** @typedef {{context: string, event: Recorded}} Link */
@@ -56,7 +67,7 @@ export async function why({ context, links, query }) {
     return node;
   };
   const steps = [...causes, subject, ...followed].flatMap((it) => {
-    const { position, aggregate, id, type, depth, event_id } = it.event;
+    const { position, aggregate, id, type, depth, event_id, tenant, meta } = it.event;
     const console =
       it.context === context.context ? "" : links.find(({ title }) => title === it.context)?.url;
     const to = (/** @type {string} */ label, /** @type {string} */ hash) =>
@@ -65,7 +76,7 @@ export async function why({ context, links, query }) {
       "header",
       {},
       el("b", {}, type),
-      to(`${aggregate}/${id}`, address("aggregates", { aggregate, id })),
+      to(streamName(it.event), address("aggregates", { aggregate, id, tenant })),
       el(
         "span",
         "figures",
@@ -76,18 +87,12 @@ export async function why({ context, links, query }) {
     const deadEnds = declined
       .filter(({ cause }) => cause === event_id)
       .map((one) => {
-        const header = el(
-          "header",
-          {},
-          asked(one),
-          link(`${one.aggregate}/${one.id}`, "aggregates", {
-            aggregate: one.aggregate,
-            id: one.id,
-          }),
-        );
+        const header = el("header", {}, asked(one), streamLink(one));
         return step("declined", depth + 1, header, outcome(one));
       });
-    return [step(it === subject ? "subject" : "", depth, header, data(it.event.data)), ...deadEnds];
+    const about = meta && el("p", "hint", data(meta));
+    const kind = it === subject ? "subject" : "";
+    return [step(kind, depth, header, data(it.event.data), about), ...deadEnds];
   });
   const { cause, traceparent, position } = subject.event;
   const further = link("Search ten times as far", "why", {

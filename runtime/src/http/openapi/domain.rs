@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::operation::{Operation, count, list, named, object, one_of, page, text};
 use crate::engine::wiring::Description;
 use crate::engine::wiring::description::{AggregateOutline, ViewOutline};
+use crate::http::EVENT_STREAM;
 use crate::http::JSON;
 use crate::model::limits::{ID_BYTES, VIEW_KEY_BYTES};
 use crate::schema::shape::Shape;
@@ -33,6 +34,8 @@ pub(super) fn schemas(context: &Description) -> Map<String, Value> {
 pub fn command(route: Operation, context: &Description) -> Vec<Operation> {
     let route = route
         .summary("Send a command, and wait until it is durable")
+        .sends()
+        .refuses("403", "The caller may not send it")
         .parameter("header", "Idempotency-Key", key(ID_BYTES))
         .parameter(
             "header",
@@ -43,11 +46,16 @@ pub fn command(route: Operation, context: &Description) -> Vec<Operation> {
         .refuses("409", "The aggregate rejected it")
         .refuses("412", "The aggregate is at another version")
         .refuses("422", "The key was used for another command");
-    let entry = |AggregateOutline { name, .. }: &AggregateOutline| {
+    let entry = |AggregateOutline { name, reply: value, .. }: &AggregateOutline| {
         let (events, notes) = (list(part(name, "event")), list(text()));
         let reply =
             [("position", count()), ("version", count()), ("events", events), ("notes", notes)];
-        route.at("aggregate", name).takes(JSON, part(name, "command")).gives(object(reply))
+        let mut reply = object(reply);
+        reply["properties"]["reply"] = value.as_ref().map_or(json!({}), |shape| shape.schema(Out));
+        reply["properties"]["other_events"] = count();
+        reply["properties"]["pending"] = json!({"const": true});
+        let route = route.at("aggregate", name).takes(JSON, part(name, "command")).gives(reply);
+        route.also_gives("202", "It is committed, but its workflows have not finished in time")
     };
     context.aggregates.iter().filter(|it| public_commands(it).is_some()).map(entry).collect()
 }
@@ -79,13 +87,18 @@ pub fn fold(route: Operation, context: &Description) -> Vec<Operation> {
 }
 
 pub fn row(route: Operation, context: &Description) -> Vec<Operation> {
-    let route = fresh(route.summary("One row").segment("key", key(VIEW_KEY_BYTES)));
+    let route = fresh(route.summary("One row").segment("key", key(VIEW_KEY_BYTES)))
+        .gives_as(EVENT_STREAM, live());
     context.views.iter().map(|it| route.at("view", it.name).gives(part(it.name, "row"))).collect()
 }
 
 pub fn rows(route: Operation, context: &Description) -> Vec<Operation> {
     let route = route
-        .summary("A page of rows, by key or by index")
+        .summary("A page of rows, by key or by index, or their count")
+        .query("count", json!({"type": "boolean"}))
+        .query("within", json!({"type": "array", "items": text(), "description": "Values of the index's leading fields"}))
+        .query("with", json!({"type": "array", "items": text(), "description": "Further conditions, as FIELD:VALUE"}))
+        .gives_as(EVENT_STREAM, live())
         .query("after", json!({"type": "string", "description": "The `next` of the page before"}))
         .query("reverse", json!({"type": "boolean"}))
         .limited();
@@ -93,7 +106,9 @@ pub fn rows(route: Operation, context: &Description) -> Vec<Operation> {
         .iter()
         .fold(route, |route, bound| route.query(bound, text()));
     let entry = |ViewOutline { name, indexes, .. }: &ViewOutline| {
-        let route = route.at("view", name).gives(page_of_rows(name));
+        let route = route
+            .at("view", name)
+            .gives(json!({"anyOf": [page_of_rows(name), object([("count", count())])]}));
         fresh(if indexes.is_empty() {
             route
         } else {
@@ -120,6 +135,10 @@ fn part(owner: &str, part: &str) -> Value {
 
 fn key(most_bytes: usize) -> Value {
     json!({"type": "string", "minLength": 1, "maxLength": most_bytes, "description": "The limit is in bytes"})
+}
+
+fn live() -> Value {
+    json!({"type": "string", "description": "The answer now, and again when it changes, each as `data:`"})
 }
 
 fn page_of_rows(view: &str) -> Value {

@@ -15,8 +15,8 @@ pub fn internal(_: Operation, _: &Description) -> Vec<Operation> {
 }
 
 pub fn batch(route: Operation, _: &Description) -> Vec<Operation> {
-    let route = route.summary("Send a batch of commands");
-    vec![route.takes(NDJSON, lines("command: `aggregate`, `id`, `command`, and optionally `key` and `expected_version`")).gives_as(NDJSON, lines("command: its reply or problem, with `status`"))]
+    let route = route.summary("Send a batch of commands").sends();
+    vec![route.takes(NDJSON, lines("command: `aggregate`, `id`, `command`, and optionally `key`, `expected_version` and `meta`")).gives_as(NDJSON, lines("command: its reply or problem, with `status`"))]
 }
 
 pub fn events(route: Operation, _: &Description) -> Vec<Operation> {
@@ -24,6 +24,9 @@ pub fn events(route: Operation, _: &Description) -> Vec<Operation> {
     vec![
         route
             .query("after", json!({"type": "string", "pattern": "^([0-9a-f]{16}-)?[0-9]{1,19}$"}))
+            .query("aggregate", text())
+            .query("id", text())
+            .query("type", text())
             .refuses("410", "The log does not have that position or event")
             .limited()
             .gives_as(NDJSON, lines("`Event`"))

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::engine::wiring::Description;
 use crate::http::{JSON, Scope};
-use crate::model::limits::PAGE_ITEMS;
+use crate::model::limits::{PAGE_ITEMS, TENANT_BYTES};
 use crate::schema::shape::Shape;
 use crate::schema::shape::schema::Direction;
 
@@ -58,6 +58,30 @@ impl Operation {
             parameter["allowEmptyValue"] = true.into();
         }
         self.parameters.push(parameter);
+        self
+    }
+
+    pub fn in_a_tenant(self) -> Self {
+        let pattern = format!("^[!-~]{{1,{TENANT_BYTES}}}$");
+        let about = "The tenant that a static token acts in. Any other caller has its own";
+        self.parameter(
+            "header",
+            "Tenant",
+            json!({"type": "string", "pattern": pattern, "description": about}),
+        )
+    }
+
+    /// For a route that sends commands.
+    pub fn sends(mut self) -> Self {
+        self.fields["description"] =
+            "Each header `Meta-NAME: VALUE` adds metadata to the events".into();
+        self.query("wait", json!({"type": "string", "enum": ["workflows"]}))
+    }
+
+    /// The same answer as with 200, under another `status`.
+    pub fn also_gives(mut self, status: &str, when: &str) -> Self {
+        let content = self.fields["responses"]["200"]["content"].clone();
+        self.fields["responses"][status] = json!({"description": when, "content": content});
         self
     }
 

@@ -312,7 +312,7 @@ fn value_key(key: &str) -> Vec<u8> {
 
 /// No stream's prefix starts another's, because 0xFF is not in UTF-8.
 fn stream_prefix(stream: &Stream) -> Vec<u8> {
-    [b"s", stream.aggregate.as_bytes(), &[0xFF], stream.id.as_bytes(), &[0xFF]].concat()
+    [b"s", stream.kind().as_bytes(), &[0xFF], stream.id.as_bytes(), &[0xFF]].concat()
 }
 
 fn numbered(prefix: &[u8], number: u64) -> Vec<u8> {

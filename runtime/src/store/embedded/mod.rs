@@ -28,7 +28,7 @@ use super::key_values::KeyValue;
 use super::record::{Commit, Head, Record, Stream, check_readable, events_in};
 use super::{
     After, Condition, DedupKeys, DerivedTable, Dump, EventLog, EventPage, Events, KeyValues,
-    Storage, Tables,
+    Storage, Tables, whole_commits,
 };
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
@@ -127,7 +127,7 @@ impl EventLog for Embedded {
     }
 
     fn events_ahead(&self, after: After, count: usize) -> Result<Events<'_>> {
-        let events = self.decode(after)?.take(count);
+        let events = whole_commits(self.decode(after)?, count);
         if count < WORTH_A_THREAD { Ok(Box::new(events)) } else { read_ahead(events) }
     }
 

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::buffered::{Buffer, Buffered, Put};
 use crate::model::error::Result;
-use crate::model::scan::{Changes, Table, Visit};
+use crate::model::table::{Changes, Table, Visit};
 use crate::store::DerivedTable;
 
 /// A table is flushed when it passes any of these three limits. They bound its memory, and the

@@ -4,7 +4,7 @@ use std::ops::Range;
 use parking_lot::RwLock;
 
 use crate::model::error::{Error, Result};
-use crate::model::scan::{Changes, Table, Visit};
+use crate::model::table::{Changes, Table, Visit};
 use crate::store::tables::{DerivedTable, Guard};
 
 #[derive(Default)]

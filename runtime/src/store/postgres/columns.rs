@@ -31,6 +31,9 @@ pub(super) struct Columns<'a> {
     types: Vec<&'a str>,
     data: Vec<Option<&'a str>>,
     provenances: Vec<Option<Vec<u8>>>,
+    /// These two end at the last event that has a tenant, or metadata.
+    tenants: Vec<Option<&'a str>>,
+    metas: Vec<Option<String>>,
     keys: Vec<[u8; 16]>,
     key_pages: Vec<i64>,
     claims: BTreeMap<[u8; 16], i64>,
@@ -72,7 +75,7 @@ impl<'a> Columns<'a> {
         let (note_keys, note_values): (Vec<_>, Vec<_>) = self.key_values.into_iter().unzip();
         let base = database.row(
             "call append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10,
-                         $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)",
+                         $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)",
             &[
                 &node,
                 &Vec::from_iter(epochs),
@@ -89,6 +92,8 @@ impl<'a> Columns<'a> {
                 &self.types,
                 &self.data,
                 &self.provenances,
+                &self.tenants,
+                &self.metas,
                 &slices(&self.keys),
                 &self.key_pages,
                 &slices(&claims),
@@ -111,6 +116,16 @@ impl<'a> Columns<'a> {
         }
         let first = commit.version + 1 - commit.events.len() as u64;
         for (version, event) in (first..).zip(&commit.events) {
+            if let Some(tenant) = commit.stream.tenant.name() {
+                self.tenants.resize(self.versions.len(), None);
+                self.tenants.push(Some(tenant));
+            }
+            if let meta = commit.provenance.meta()
+                && !meta.is_empty()
+            {
+                self.metas.resize(self.versions.len(), None);
+                self.metas.push(serde_json::to_string(meta).ok());
+            }
             self.versions.push(version as i64);
             self.times.push(Timestamp::from_microsecond(commit.time).unwrap_or_default());
             self.runs.push(commit.run as i64);
@@ -148,6 +163,8 @@ pub(super) fn event_of(stream: &Stream, row: &Row) -> Result<Recorded> {
     Ok(Recorded {
         offset: 0,
         origin: None,
+        continues: false,
+        tenant: stream.tenant.clone(),
         aggregate: stream.aggregate.clone(),
         id: stream.id.clone(),
         version: number(1),

@@ -34,7 +34,9 @@ const TABLES: &str = "
     alter table secret replica identity full;
     alter table head replica identity full;
     alter table events add exact text, add bytes integer,
-        replica identity using index events_id_aggregate_version_key;
+        add tenant text collate \"C\" not null default '', add meta json,
+        drop constraint events_id_aggregate_version_key, add unique (id, aggregate, tenant, version);
+    alter table events replica identity using index events_id_aggregate_tenant_version_key;
     alter table nodes add unreachable bigint[] not null default '{}', add build text;
     alter table leases add epoch bigint generated always as identity;
     do $$

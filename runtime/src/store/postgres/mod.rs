@@ -103,14 +103,16 @@ impl Drop for Postgres {
     }
 }
 
-/// The pages whose `column` is past `after`, up to the head as the first query finds it.
+/// The pages whose `column` is past `after`, up to the head as the first query finds it. That is the
+/// end of a commit, as the end of a page need not be.
 fn pages(node: Arc<Node>, column: &'static str, after: u64) -> impl Iterator<Item = Result<Row>> {
     let sql = format!(
         "select some_pages.page, some_pages.position, some_pages.log_offset, records, {},
              some_pages.{column} as reached, head.{column} as last
          from head left join (
              select *, sum(length(records)) over (order by {column}, page) - length(records) as before
-             from log where {column} > $1 order by {column}, page limit $2::bigint / 128
+             from log where {column} > $1 and {column} <= $3
+             order by {column}, page limit $2::bigint / 128
          ) as some_pages on before < $2 order by some_pages.page",
         replication::head_columns()
     );
@@ -121,7 +123,7 @@ fn pages(node: Arc<Node>, column: &'static str, after: u64) -> impl Iterator<Ite
             return None;
         }
         let rows = node.replicated(|| {
-            let rows = node.database.rows(&sql, &[&after, &bytes])?;
+            let rows = node.database.rows(&sql, &[&after, &bytes, &last.unwrap_or(i64::MAX)])?;
             let end = rows.last().inspect(|row| _ = node.hear(row, 4));
             let seen =
                 end.filter(|row| is_page(row)).map_or_else(End::default, |row| End::of(row, 0));

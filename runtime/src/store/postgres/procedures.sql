@@ -56,6 +56,7 @@ create procedure append(
     pages bytea[], page_positions bigint[], page_offsets bigint[],
     versions bigint[], times timestamptz[], runs bigint[], type_versions integer[],
     aggregates text[], ids text[], types text[], datas text[], provenances bytea[],
+    tenants text[], metas text[],
     new_keys bytea[], key_pages bigint[], new_claims bytea[], claim_values bigint[],
     note_keys text[], note_values bytea[],
     inout base_page bigint default null,
@@ -89,12 +90,13 @@ begin
         base_offset + unnest(page_offsets), unnest(pages);
     insert into events
     select place, version, time, run, type_version, aggregate, id, type,
-        readable(data)::json, provenance, nullif(data, readable(data)), octet_length(data)
+        readable(data)::json, provenance, nullif(data, readable(data)), octet_length(data),
+        coalesce(tenant, ''), readable(meta)::json
     from (
         select base_position + generate_series(1, cardinality(ids)), unnest(versions), unnest(times),
             unnest(runs), unnest(type_versions), unnest(aggregates), unnest(ids), unnest(types),
-            unnest(datas), unnest(provenances)
-    ) as new (place, version, time, run, type_version, aggregate, id, type, data, provenance);
+            unnest(datas), unnest(provenances), unnest(tenants), unnest(metas)
+    ) as new (place, version, time, run, type_version, aggregate, id, type, data, provenance, tenant, meta);
     if cardinality(new_keys) > 0 then
         insert into keys select unnest(new_keys), base_page + unnest(key_pages);
     end if;

@@ -43,42 +43,49 @@ fn first_pages(node: &Node, wanted: &[(Stream, u64)], limit: usize) -> Result<(V
     let sql = format!(
         "select {}, n, size from (
              select *, sum(size) over (order by n, version rows unbounded preceding) - size - before as earlier
-             from unnest($1::text[], $2::text[], $3::bigint[]) with ordinality as wanted (a, i, v, n),
+             from unnest($1::text[], $2::text[], $3::bigint[], $5::text[])
+                 with ordinality as wanted (a, i, v, t, n),
              lateral (
                  select *, {SIZE} as size,
                      sum({SIZE}) over (order by version rows unbounded preceding) - {SIZE} as before
-                 from events where id = i and aggregate = a and version > v order by version limit $4
+                 from events where id = i and aggregate = a and tenant = t and version > v
+                 order by version limit $4
              ) as found
              where before < {PAGE_BYTES}
          ) as pages
          where earlier < {QUERY_BYTES} order by n, version",
         columns::EVENT,
     );
-    let (aggregates, ids, versions): (Vec<_>, Vec<_>, Vec<_>) = wanted
+    let (aggregates, ids, versions, tenants): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = wanted
         .iter()
         .map(|(stream, version)| {
             let version = i64::try_from(*version).unwrap_or(i64::MAX);
-            (&*stream.aggregate, columns::storable(&stream.id), version)
+            let tenant = stream.tenant.name().unwrap_or_default();
+            (&*stream.aggregate, columns::storable(&stream.id), version, tenant)
         })
         .multiunzip();
     let mut found = Vec::from_iter(wanted.iter().map(|_| Ok(EventPage::up_to(limit))));
     let (mut reached, mut bytes, mut seen) = (0, 0, End::default());
-    node.database.each(&sql, &[&aggregates, &ids, &versions, &(limit as i64)], |row| {
-        reached = row.get::<_, i64>("n") as usize;
-        bytes += i64::from(row.get::<_, i32>("size"));
-        let ((stream, after), page) = (&wanted[reached - 1], &mut found[reached - 1]);
-        if let Some(gathered) = page.as_mut().ok().filter(|it| !it.is_full()) {
-            match columns::event_of(stream, &row) {
-                Ok(event) if event.version == after + 1 + gathered.events.len() as u64 => {
-                    seen.head.position = seen.head.position.max(event.position());
-                    gathered.take_from([event].into_iter());
+    node.database.each(
+        &sql,
+        &[&aggregates, &ids, &versions, &(limit as i64), &tenants],
+        |row| {
+            reached = row.get::<_, i64>("n") as usize;
+            bytes += i64::from(row.get::<_, i32>("size"));
+            let ((stream, after), page) = (&wanted[reached - 1], &mut found[reached - 1]);
+            if let Some(gathered) = page.as_mut().ok().filter(|it| !it.is_full()) {
+                match columns::event_of(stream, &row) {
+                    Ok(event) if event.version == after + 1 + gathered.events.len() as u64 => {
+                        seen.head.position = seen.head.position.max(event.position());
+                        gathered.take_from([event].into_iter());
+                    }
+                    Ok(event) => *page = Err(gap_before(&event)),
+                    Err(error) => *page = Err(error),
                 }
-                Ok(event) => *page = Err(gap_before(&event)),
-                Err(error) => *page = Err(error),
             }
-        }
-        ControlFlow::Continue(())
-    })?;
+            ControlFlow::Continue(())
+        },
+    )?;
     if bytes >= QUERY_BYTES {
         found.truncate(reached);
     }
@@ -86,9 +93,9 @@ fn first_pages(node: &Node, wanted: &[(Stream, u64)], limit: usize) -> Result<(V
 }
 
 fn gap_before(event: &Recorded) -> Error {
-    let Recorded { aggregate, id, version, .. } = event;
+    let (stream, version) = (Stream::of(event), event.version);
     Error::Damaged(format!(
-        "the table `events` lacks a row of {aggregate} {id:?} before version {version}; \
+        "the table `events` lacks a row of {stream} before version {version}; \
          take a backup, and restore it into another database"
     ))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::database::Database;
 use crate::model::error::Result;
 use crate::model::hash::digest;
-use crate::model::scan::{Changes, Table, Visit};
+use crate::model::table::{Changes, Table, Visit};
 use crate::store::DerivedTable;
 use crate::store::membership::NodeId;
 use crate::store::tables::Guard;
@@ -61,6 +61,18 @@ impl Table for Relation {
         Ok(self.database.rows(&sql, &[&key])?.pop().map(|row| row.get(0)))
     }
 
+    fn get_each(&self, keys: &[Vec<u8>], visit: &mut dyn FnMut(Option<Vec<u8>>)) -> Result {
+        let sql = format!(
+            "select (select value from {} where {START} = substr(k, 1, 2000) and key = k)
+             from unnest($1::bytea[]) with ordinality as wanted (k, n) order by n",
+            self.relation
+        );
+        Ok(self.database.each(&sql, &[&keys], |row| {
+            visit(row.get(0));
+            std::ops::ControlFlow::Continue(())
+        })?)
+    }
+
     fn scan(&self, range: Range<Vec<u8>>, reverse: bool, most: usize, visit: &mut Visit) -> Result {
         let order = if reverse { "desc" } else { "asc" };
         let sql = format!(
@@ -81,18 +93,6 @@ impl Table for Relation {
 }
 
 impl DerivedTable for Relation {
-    fn get_each(&self, keys: &[Vec<u8>], visit: &mut dyn FnMut(Option<Vec<u8>>)) -> Result {
-        let sql = format!(
-            "select (select value from {} where {START} = substr(k, 1, 2000) and key = k)
-             from unnest($1::bytea[]) with ordinality as wanted (k, n) order by n",
-            self.relation
-        );
-        Ok(self.database.each(&sql, &[&keys], |row| {
-            visit(row.get(0));
-            std::ops::ControlFlow::Continue(())
-        })?)
-    }
-
     fn write(&self, changes: Changes, _: u64) -> Result {
         self.apply(changes, None)
     }

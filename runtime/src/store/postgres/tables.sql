@@ -49,9 +49,13 @@ create table events (
     exact text,
     -- The length of the data, which a compressed value tells only once it has been read whole.
     bytes integer,
-    unique (id, aggregate, version)
+    -- Empty for the default tenant.
+    tenant text collate "C" not null default '',
+    -- For people. The nodes read it from `provenance`.
+    meta json,
+    unique (id, aggregate, tenant, version)
 );
-alter table events replica identity using index events_id_aggregate_version_key;
+alter table events replica identity using index events_id_aggregate_tenant_version_key;
 -- For people. The nodes read by position from `log`, and a B-tree would cost a fifth of a commit.
 create index on events using brin (position) with (autosummarize = on);
 

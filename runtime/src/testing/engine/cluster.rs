@@ -229,15 +229,15 @@ fn each_seed_repeats_exactly() {
 }
 
 /// Each search begins at the seed that last found its bug. After a change to the engine it may take
-/// a hundred more, and prints the new seed to put here.
+/// some hundreds more, and prints the new seed to put here.
 #[test]
 fn each_broken_fence_is_found() {
     for (bug, first) in [
-        (Bug::StoreIgnoresMembership, 0),
-        (Bug::ProcessesCarryNoLease, 52),
+        (Bug::StoreIgnoresMembership, 3),
+        (Bug::ProcessesCarryNoLease, 734),
         (Bug::ViewIgnoresItsCheckpoint, 8),
         (Bug::ShardsKeepTheirCaches, 0),
-        (Bug::ReleaseSkipsTheCommitter, 35),
+        (Bug::ReleaseSkipsTheCommitter, 93),
     ] {
         PLANTED.set(Some(bug));
         let found = (first..first + 2000).find_map(|seed| simulate(seed).err());

@@ -109,9 +109,7 @@ impl ModelSink {
         wanted.truncate(bad.map_or(usize::MAX, |at| if system.is_atomic { 0 } else { at }));
         system.taken.extend(wanted);
         self.checkpoint = system.checkpoint();
-        // A database does not say which event's statement failed.
-        let blamed = |it: &&Recorded| system.is_atomic || Some(it.offset) == culprit;
-        match culprit.and(events.iter().rfind(blamed)) {
+        match events.iter().find(|it| Some(it.offset) == culprit) {
             Some(event) => Err(event.blame(&Error::failed("bad"))),
             None => Ok(()),
         }
@@ -182,6 +180,7 @@ async fn run(seed: u64) {
         calls: (Instant::now(), 0),
     }));
     let runtime = start(&system, seed).await;
+    let mut commit_starts = BTreeSet::from([1]);
 
     for _ in 0..40 {
         match dice.u8(..10) {
@@ -191,6 +190,7 @@ async fn run(seed: u64) {
             _ => {
                 let ticks = dice.u64(..length / 4).min(length - runtime.head());
                 runtime.send::<Ticker>("a", ticks).await.unwrap();
+                commit_starts.insert(runtime.head() + 1);
             }
         }
         sleep(Duration::from_millis(dice.choice([0, 100, 5000]).unwrap())).await;
@@ -209,7 +209,9 @@ async fn run(seed: u64) {
         };
         assert_eq!(state, SubscriberState::Stopped, "seed {seed}");
         assert_eq!(error, Some(format!("at position {bad} (ticker \"a\"): bad")), "seed {seed}");
-        system.lock().assert_has_taken_all_before(bad, seed);
+        let (system, commit_start) = (system.lock(), commit_starts.range(..=bad).last().unwrap());
+        system
+            .assert_has_taken_all_before(if system.is_atomic { *commit_start } else { bad }, seed);
     }
     system.lock().assert_has_taken_all_before(u64::MAX, seed);
 }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use crate::engine::subscribe::upstream::{Feed, Found, Pull, Pulled, Search};
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
-use crate::model::reader::ViewPort;
+use crate::model::query::ViewPort;
 
 #[derive(Clone)]
 pub struct Faults(Arc<Mutex<State>>);

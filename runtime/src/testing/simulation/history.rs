@@ -9,6 +9,7 @@ use crate::model::aggregate::{Aggregate, EventOf, State};
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
 use crate::model::recorded::Recorded;
+use crate::model::tenant::{Address, Tenant};
 use crate::store::record::{Commit, Stream};
 
 /// The contexts of a [`Simulation`](super::Simulation) just after one commit.
@@ -19,6 +20,8 @@ pub struct History {
     contexts: Vec<(&'static str, Log)>,
     /// The context of the last commit, and how many events it had before.
     last: (usize, usize),
+    /// Whether more parts of the last commit are to come.
+    is_partial: bool,
 }
 
 #[derive(Default)]
@@ -50,15 +53,35 @@ impl History {
 
     /// The state of one aggregate of `context`. One with no events has the default state.
     pub fn state<A: Aggregate>(&self, context: &str, id: &str) -> Result<Rc<A::State>> {
-        let log = self.log(context);
-        let folded = log.streams.get(&Stream { aggregate: A::NAME.into(), id: id.into() });
+        self.state_in::<A>(context, None, id)
+    }
+
+    /// As [`state`](Self::state), in a tenant. `None` is the default one.
+    pub fn state_in<A: Aggregate>(
+        &self,
+        context: &str,
+        tenant: Option<&str>,
+        id: &str,
+    ) -> Result<Rc<A::State>> {
+        let (log, tenant) = (self.log(context), tenant.map(Tenant::named).unwrap_or_default());
+        let folded = log.streams.get(&Stream::new(A::NAME, Address { tenant, id: id.into() }));
         folded.map_or_else(|| Ok(Rc::default()), |folded| folded.state::<A>(&log.events))
     }
 
     /// The state of each aggregate of type `A` in `context` that has events, by id.
     pub fn states<A: Aggregate>(&self, context: &str) -> Result<BTreeMap<&str, Rc<A::State>>> {
+        self.states_in::<A>(context, None)
+    }
+
+    /// As [`states`](Self::states), in a tenant. `None` is the default one.
+    pub fn states_in<A: Aggregate>(
+        &self,
+        context: &str,
+        tenant: Option<&str>,
+    ) -> Result<BTreeMap<&str, Rc<A::State>>> {
         let log = self.log(context);
-        let streams = log.streams.iter().filter(|(stream, _)| stream.aggregate == A::NAME);
+        let is_wanted = |it: &Stream| it.aggregate == A::NAME && it.tenant.name() == tenant;
+        let streams = log.streams.iter().filter(|(stream, _)| is_wanted(stream));
         streams
             .map(|(stream, folded)| Ok((stream.id.as_str(), folded.state::<A>(&log.events)?)))
             .collect()
@@ -76,9 +99,8 @@ impl History {
     /// the engine.
     pub(super) fn add(&mut self, number: usize, commit: Commit) -> Result {
         let (context, log) = &mut self.contexts[number];
-        let Stream { aggregate, id } = commit.stream.clone();
-        let broken =
-            |what: &str| Err(Error::failed(format!("in `{context}`, {aggregate} {id:?} {what}")));
+        let (stream, continues) = (commit.stream.clone(), commit.continues);
+        let broken = |what: &str| Err(Error::failed(format!("in `{context}`, {stream} {what}")));
         if commit.receipt.as_ref().is_some_and(|receipt| !log.keys.insert(receipt.key)) {
             return broken("has run one idempotency key twice");
         }
@@ -95,8 +117,14 @@ impl History {
             folded.events.extend(before..before + commit.events.len());
             log.events.extend(commit.into_events(before as u64));
         }
-        self.last = (number, before);
+        if !std::mem::replace(&mut self.is_partial, continues) {
+            self.last = (number, before);
+        }
         Ok(())
+    }
+
+    pub(super) fn is_partial(&self) -> bool {
+        self.is_partial
     }
 
     fn log(&self, context: &str) -> &Log {

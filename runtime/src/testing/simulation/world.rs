@@ -158,6 +158,9 @@ impl World {
         let checked = commits.into_iter().try_for_each(|(number, commit)| {
             self.history.add(number, commit)?;
             let (context, [.., last]) = self.history.last_commit() else { return Ok(()) };
+            if self.history.is_partial() {
+                return Ok(());
+            }
             self.plan.always.iter().try_for_each(|(name, check)| {
                 let checked = guarded(|| check(&self.history).map_err(Error::failed)).flatten();
                 checked.map_err(|cause| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bailiwick::http::Client;
-use bailiwick::{Error, Host, Recorded, Request};
+use bailiwick::{Error, Host, Recorded, Request, Scan};
 use bank::account::{Account, AccountCommand, AccountEvent};
 use bank::balances::Balance;
 use futures_util::future::join_all;
@@ -23,6 +23,7 @@ const OPENING_BALANCE: u64 = 1 << 46;
 pub struct Customers(Vec<Customer>);
 
 struct Customer {
+    tenants: u64,
     next: u64,
     /// Each acknowledged transfer's position.
     acknowledged: BTreeMap<u64, u64>,
@@ -32,8 +33,18 @@ fn transfer(number: u64) -> Request<AccountCommand> {
     let from = fastrand::Rng::with_seed(number).u64(..ACCOUNTS);
     // Now and then to an account that is not open, so that the money has to come back.
     let to = (from + 1 + number % 7) % (ACCOUNTS + 1);
-    let command = AccountCommand::Transfer { to: to.to_string(), amount: number };
+    let (is_a_move, to, amount) =
+        (number.is_multiple_of(3) && to < ACCOUNTS, to.to_string(), number);
+    let command = match is_a_move {
+        true => AccountCommand::Move { to, amount },
+        false => AccountCommand::Transfer { to, amount },
+    };
     Request::new(from.to_string(), command).key(number.to_string())
+}
+
+/// Tenant 0 is the default one.
+fn in_tenant(client: &Client, number: u64) -> Client {
+    if number == 0 { client.clone() } else { client.clone().tenant(&number.to_string()).unwrap() }
 }
 
 impl Customer {
@@ -47,7 +58,8 @@ impl Customer {
     }
 
     async fn send(&mut self, client: &Client) -> Result<(), Error> {
-        let reply = client.sender::<Account>().unwrap().request(transfer(self.next)).await;
+        let accounts = in_tenant(client, self.next % self.tenants).sender::<Account>().unwrap();
+        let reply = accounts.request(transfer(self.next)).await;
         let reply = reply.inspect_err(|error| assert!(error.is_transient(), "{error}"))?;
         self.acknowledged.insert(self.next, reply.position);
         self.next += CUSTOMERS;
@@ -57,14 +69,23 @@ impl Customer {
 
 impl Customers {
     pub async fn open_accounts(server: &Server) -> Self {
+        Self::open_accounts_in(1, server).await
+    }
+
+    pub async fn open_accounts_in(tenants: u64, server: &Server) -> Self {
         let open = AccountCommand::Open { owner: "Acme".into() };
         let fund = AccountCommand::Deposit { amount: OPENING_BALANCE, memo: None };
         let requests = (0..ACCOUNTS)
             .flat_map(|id| [&open, &fund].map(|step| Request::new(id.to_string(), step.clone())));
-        for outcome in server.client().sender::<Account>().unwrap().batch(requests).await {
-            outcome.unwrap();
+        for tenant in 0..tenants {
+            let accounts = in_tenant(&server.client(), tenant).sender::<Account>().unwrap();
+            accounts.batch(requests.clone()).await.into_iter().for_each(|it| _ = it.unwrap());
         }
-        Self((1..=CUSTOMERS).map(|next| Customer { next, acknowledged: BTreeMap::new() }).collect())
+        Self(
+            (1..=CUSTOMERS)
+                .map(|next| Customer { tenants, next, acknowledged: BTreeMap::new() })
+                .collect(),
+        )
     }
 
     /// Works until the server fails each customer, and gives what they heard.
@@ -120,16 +141,20 @@ impl Customers {
         .await;
 
         let (mut sent, mut settled) = (Vec::new(), Vec::new());
-        let mut balances = BTreeMap::<String, u64>::new();
+        let mut balances = vec![BTreeMap::<String, u64>::new(); self.0[0].tenants as usize];
         for line in output_of(&mut server.ask(["export"])).lines() {
             let event = serde_json::from_str::<Recorded>(line).unwrap().decode().unwrap();
             match event.data {
-                AccountEvent::TransferSent { amount, .. } => sent.push((amount, event.position())),
+                // A reply has the position of its commit's last event.
+                AccountEvent::TransferSent { amount, .. }
+                | AccountEvent::MovedIn { amount, .. } => sent.push((amount, event.position())),
                 AccountEvent::TransferReceived { amount, .. }
+                | AccountEvent::MovedOut { amount, .. }
                 | AccountEvent::TransferRefunded { amount, .. } => settled.push(amount),
                 _ => {}
             }
-            let balance = balances.entry(event.id().into()).or_default();
+            let tenant = event.tenant().map_or(0, |it| it.parse().unwrap());
+            let balance = balances[tenant].entry(event.id().into()).or_default();
             *balance = event.data.applied_to(*balance);
         }
         let promised = BTreeMap::from_iter(self.0.iter().flat_map(|one| one.acknowledged.clone()));
@@ -137,10 +162,13 @@ impl Customers {
         settled.sort_unstable();
         assert!(sent.into_iter().eq(promised.clone()), "a transfer was lost, moved or doubled");
         assert!(settled.iter().eq(promised.keys()), "a transfer was not settled exactly once");
-        assert_eq!(balances.values().sum::<u64>(), ACCOUNTS * OPENING_BALANCE);
-        for (id, balance) in balances {
-            let row = client.reader::<Balance>().unwrap().get(&id).await.unwrap();
-            assert_eq!(row.unwrap().balance, balance);
+        for (tenant, balances) in (0..).zip(balances) {
+            assert_eq!(balances.values().sum::<u64>(), ACCOUNTS * OPENING_BALANCE);
+            let rows =
+                in_tenant(&client, tenant).reader::<Balance>().unwrap().scan(Scan::all()).await;
+            assert!(
+                rows.unwrap().items.into_iter().map(|it| (it.key, it.value.balance)).eq(balances)
+            );
         }
         println!("{} transfers, each applied once", promised.len());
     }

@@ -1,6 +1,7 @@
 //! Disks that fail. These need Linux and root; run them under `unshare -m`, so that their mounts
 //! end with them.
 
+use std::assert_matches;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -74,7 +75,7 @@ async fn a_full_disk_gives_no_false_success_and_service_resumes_with_room() {
     let server = Server::start(&disk.data());
     let mut customers = Customers::open_accounts(&server).await;
     for heard in customers.work(&server.client()).await {
-        assert!(matches!(heard, Error::Unavailable(_)), "{heard:?}");
+        assert_matches!(heard, Error::Unavailable(_));
     }
     output_of(Command::new("mount").args(["-o", "remount,size=200m"]).arg(&disk.0));
     let before = customers.acknowledged();

@@ -9,6 +9,9 @@ use tempfile::TempDir;
 use crate::customers::Customers;
 use crate::server::{Server, bank, complaint_of, eventually, folder, json_of, output_of, rounds};
 
+/// One node decides for all the accounts of a tenant. With so many, every node has some.
+const TENANTS: u64 = 61;
+
 struct Nodes {
     urls: Vec<String>,
     servers: Vec<Server>,
@@ -25,7 +28,7 @@ impl Nodes {
         let servers = std::thread::scope(|scope| {
             urls.each_ref().map(|url| scope.spawn(|| serve(url))).map(|it| it.join().unwrap())
         });
-        let customers = Customers::open_accounts(&servers[0]).await;
+        let customers = Customers::open_accounts_in(TENANTS, &servers[0]).await;
         Self { urls: urls.into(), servers: servers.into(), customers, scratch }
     }
 

@@ -77,6 +77,27 @@ async fn a_relay_publishes_each_event_in_order_through_outages_and_replays_from_
     assert_eq!(messages(&nats).await[events.len()..], published[after..]);
 }
 
+#[tokio::test]
+#[ignore = "needs NATS"]
+async fn a_relay_publishes_the_tenant_and_the_metadata() {
+    let (nats, data) = (Nats::start(), folder());
+    let server = relaying(&nats, data.path());
+    let open = [
+        "send",
+        "account",
+        "a",
+        r#"{"Open":{"owner":"A"}}"#,
+        "--tenant",
+        "acme",
+        "--meta",
+        "ticket=7",
+    ];
+    output_of(&mut server.ask(open));
+    eventually(async || messages(&nats).await.len() == 1).await;
+    let (_, event) = messages(&nats).await.remove(0);
+    assert_eq!((&event["tenant"], &event["meta"]), (&json!("acme"), &json!(r#"{"ticket":"7"}"#)));
+}
+
 /// Opens an account for each number, and waits until the relay has passed them.
 async fn open(server: &Server, numbers: RangeInclusive<u64>) {
     let client = server.client();

@@ -28,7 +28,8 @@ async fn a_polite_signal_under_load_answers_or_refuses_each_command_and_exits_wi
         assert!(server.wait().success());
 
         let server = Server::start(data.path());
-        let sent = output_of(&mut server.ask(["export"])).matches("TransferSent").count();
+        let events = output_of(&mut server.ask(["export"]));
+        let sent = events.matches("TransferSent").count() + events.matches("MovedOut").count();
         assert_eq!(sent, customers.acknowledged(), "a committed command went unanswered");
         drop(server);
         output_of(bank(["verify", "--data"]).arg(data.path()));

@@ -7,14 +7,13 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all, try_join_all};
 use parking_lot::Mutex;
-use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep};
 
 use super::balance::willing;
 use super::leases::{LeasedWorker, Leases};
 use super::members::{Members, POLL_INTERVAL};
 use super::messages::PeerRequest;
-use super::peer_server::{PeerServer, row_as_text};
+use super::peer_server::PeerServer;
 use super::role::{LeaseCondition, Role};
 use super::{lease_manager, router};
 use crate::engine::actor::{Backoff, Supervisor};
@@ -23,11 +22,10 @@ use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::destination::Routed;
 use crate::engine::placement::{Destination, Endpoint, Placement, SubscriberActor};
 use crate::engine::status::Node;
-use crate::engine::subscribe::view::ServedView;
+use crate::engine::subscribe::view::{Changed, JournalCursor, ServedView, ViewSource};
 use crate::engine::subscribe::{Control, SubscriberHandle, SubscriberStatus};
 use crate::model::error::Result;
-use crate::model::reader::{Freshness, ViewPort};
-use crate::model::scan::{Page, Scan};
+use crate::model::query::Query;
 use crate::store::membership::{Membership, Roster};
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(8);
@@ -93,6 +91,10 @@ impl Clustered {
 }
 
 impl Placement for Clustered {
+    fn is_shared(&self) -> bool {
+        true
+    }
+
     fn router(&self, mut destination: Destination) -> Option<Routed> {
         for (role, reset) in self.members.shards.iter().zip(destination.resets.drain(..)) {
             role.add_shard(reset);
@@ -102,7 +104,7 @@ impl Placement for Clustered {
         Some(router::routed(destination, self.members.clone(), self.log.clone()))
     }
 
-    fn view(&self, view: Arc<ServedView>) -> Arc<dyn ViewPort> {
+    fn view(&self, view: Arc<ServedView>) -> Arc<dyn ViewSource> {
         let role = self.members.role(&view.handle.status.key());
         self.views.lock().insert(role.name.clone(), view.clone());
         Arc::new(LeasedView { members: self.members.clone(), role, view })
@@ -221,23 +223,14 @@ struct LeasedView {
     view: Arc<ServedView>,
 }
 
-impl ViewPort for LeasedView {
-    fn get<'a>(&'a self, key: &'a str, wait: Freshness) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        async move {
-            let request =
-                PeerRequest::Row { view: self.view.plan.name.into(), key: key.into(), wait };
-            let row =
-                self.members.at_holder(&self.role, request, || row_as_text(&self.view, key, wait));
-            Ok(row.await?.map(String::into_bytes))
-        }
-        .boxed()
+impl ViewSource for LeasedView {
+    fn read(&self, query: Query) -> BoxFuture<'_, Result<Option<String>>> {
+        let request = PeerRequest::Read { view: self.view.plan.name.into(), query: query.clone() };
+        self.members.at_holder(&self.role, request, move || self.view.read(query.clone())).boxed()
     }
 
-    fn scan(&self, scan: Scan, wait: Freshness) -> BoxFuture<'_, Result<Page<Box<RawValue>>>> {
-        let request =
-            PeerRequest::Rows { view: self.view.plan.name.into(), scan: scan.clone(), wait };
-        self.members
-            .at_holder(&self.role, request, move || self.view.scan(scan.clone(), wait))
-            .boxed()
+    fn changes(&self, after: Option<JournalCursor>) -> BoxFuture<'_, Result<Changed>> {
+        let request = PeerRequest::Changes { view: self.view.plan.name.into(), after };
+        self.members.at_holder(&self.role, request, move || self.view.changes(after)).boxed()
     }
 }

@@ -128,14 +128,15 @@ impl Leases {
         &self,
         LeasedWorker { subscriber, view, .. }: &LeasedWorker,
     ) -> Result<Supervisor> {
-        let view = view.clone();
         let learn = self.log.blocking(move |log| {
             // The others may have dropped this build's snapshots while this node was away.
             log.table(&snapshot_table(log))?;
-            log.refresh()?;
-            view.map_or(Ok(()), |view| view.reopen())
+            log.refresh()
         });
         learn.await?;
+        if let Some(view) = view {
+            view.reopen().await?;
+        }
         self.clock.refresh(&self.log).await?;
         let child = subscriber.as_ref().map(|SubscriberActor { handle, child }| {
             // Drop the controls that were queued under an earlier lease. Their senders have given

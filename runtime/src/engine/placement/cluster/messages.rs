@@ -6,21 +6,22 @@ use serde_json::value::RawValue;
 use super::reachability::SenderGeneration;
 use crate::engine::command::{Expected, Key};
 use crate::engine::subscribe::Control;
+use crate::engine::subscribe::view::JournalCursor;
 use crate::model::Text;
 use crate::model::provenance::Provenance;
-use crate::model::reader::Freshness;
-use crate::model::scan::Scan;
+use crate::model::query::Query;
+use crate::model::tenant::Address;
 use crate::store::membership::{Lease, NodeId};
 
 /// Raise it when a message or a report changes. Nodes of two versions do not run together.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub enum PeerRequest {
     Commands { aggregate: Text, to: NodeId, from: SenderGeneration, commands: Vec<Forwarded> },
     Ping { to: NodeId, from: SenderGeneration },
-    Row { view: Text, key: Text, wait: Freshness },
-    Rows { view: Text, scan: Scan, wait: Freshness },
+    Read { view: Text, query: Query },
+    Changes { view: Text, after: Option<JournalCursor> },
     Control { role: String, control: Control },
     ReadClock,
 }
@@ -30,7 +31,9 @@ impl PeerRequest {
     pub fn only_reads(&self) -> bool {
         matches!(
             self,
-            Self::Row { .. } | Self::Rows { .. } | Self::Control { control: Control::Settle, .. }
+            Self::Read { .. }
+                | Self::Changes { .. }
+                | Self::Control { control: Control::Settle, .. }
         )
     }
 }
@@ -38,7 +41,7 @@ impl PeerRequest {
 /// An admitted command, on its way to another node.
 #[derive(Serialize, Deserialize)]
 pub struct Forwarded {
-    pub id: Text,
+    pub address: Address,
     pub command: Box<RawValue>,
     pub key: Option<Key>,
     pub expected_version: Option<Expected>,

@@ -12,14 +12,13 @@ use super::leases::{LeasedWorker, Leases};
 use super::messages::{Forwarded, PeerRequest};
 use super::reachability::SenderGeneration;
 use super::role::{LeaseCondition, Role};
-use crate::engine::command::{Job, Pending, Responder, shard_of};
+use crate::engine::command::{Job, Pending, Responder};
 use crate::engine::log::{Preconditions, Refusal};
 use crate::engine::placement::{Destination, Endpoint, Transport};
-use crate::engine::subscribe::view::ServedView;
+use crate::engine::subscribe::view::{ServedView, ViewSource};
 use crate::model::error::{Error, Result};
 use crate::model::json;
 use crate::model::name::named;
-use crate::model::reader::{Freshness, ViewPort};
 use crate::model::sender::Reply;
 use crate::store::membership::NodeId;
 
@@ -60,13 +59,13 @@ impl PeerServer {
                 )
             }
             PeerRequest::Ping { to, from } => answer(self.check_current(to, from)?),
-            PeerRequest::Row { view, key, wait } => {
+            PeerRequest::Read { view, query } => {
                 let (role, view) = self.view(&view)?;
-                answer(members.if_held(role, row_as_text(view, &key, wait)).await?)
+                answer(members.if_held(role, view.read(query)).await?)
             }
-            PeerRequest::Rows { view, scan, wait } => {
+            PeerRequest::Changes { view, after } => {
                 let (role, view) = self.view(&view)?;
-                answer(members.if_held(role, view.scan(scan, wait)).await?)
+                answer(members.if_held(role, view.changes(after)).await?)
             }
             PeerRequest::Control { role: name, control } => {
                 let (role, subscriber) =
@@ -98,8 +97,10 @@ impl PeerServer {
         let guards =
             Vec::from_iter(members.shards.iter().map(|role| role.guard().filter(|_| is_open)));
         let post = |forwarded: Forwarded| -> Result<Pending, Refusal> {
-            let Forwarded { id, command, key, expected_version, provenance, leases } = forwarded;
-            let guard = guards[shard_of(&id, guards.len())].clone().ok_or(Refusal::Moved)?;
+            let Forwarded { address, command, key, expected_version, provenance, leases } =
+                forwarded;
+            let guard =
+                guards[destination.sharding.shard_of(&address)].clone().ok_or(Refusal::Moved)?;
             let mut preconditions: Preconditions = vec![guard];
             for lease in leases {
                 preconditions
@@ -108,7 +109,7 @@ impl PeerServer {
             let (command, (responder, pending)) =
                 (Ok((destination.decode)(command.get())?), Responder::new(None));
             destination.inbox.post(Job {
-                id,
+                address,
                 command,
                 key,
                 expected_version,
@@ -144,12 +145,6 @@ impl PeerServer {
             self.leases.workers.iter().find_map(|worker| Some((&*worker.role, pick(worker)?)));
         found.ok_or_else(|| Error::NotFound(format!("this node has no `{name}`")))
     }
-}
-
-/// A row as it travels between nodes.
-pub async fn row_as_text(view: &ServedView, key: &str, wait: Freshness) -> Result<Option<String>> {
-    let row = view.get(key, wait).await?;
-    row.map(String::from_utf8).transpose().map_err(|error| Error::Damaged(error.to_string()))
 }
 
 fn answer(value: impl Serialize) -> Result<String, Refusal> {

@@ -9,13 +9,13 @@ use serde_json::value::RawValue;
 use super::members::{HOLDER_TIMEOUT, Holder, Members, POLL_INTERVAL, Peer};
 use super::messages::{Forwarded, PeerRequest};
 use crate::engine::actor::{Child, Mailbox, Tasks, Timer, Worker};
-use crate::engine::command::{Job, shard_of};
+use crate::engine::command::Job;
 use crate::engine::log::{LogReader, Refusal};
 use crate::engine::placement::destination::{AnyCommand, Destination, Routed};
-use crate::model::Text;
 use crate::model::error::{Error, Result};
 use crate::model::limits::{BODY_BYTES, check_size};
 use crate::model::sender::Reply;
+use crate::model::tenant::Address;
 use crate::store::Condition;
 
 const BATCHES_A_PEER: usize = 16;
@@ -47,7 +47,7 @@ struct Router {
     log: Arc<LogReader>,
     waiting: Vec<AnyJob>,
     /// The aggregates that have commands at another node. Their later commands wait.
-    away: HashSet<Text>,
+    away: HashSet<Address>,
     batches_at: BTreeMap<Peer, usize>,
     in_flight: Tasks<InFlightBatch>,
     timer: Timer,
@@ -64,7 +64,7 @@ struct ForwardBatch {
 /// A batch that was sent, as it comes back.
 struct InFlightBatch {
     peer: Peer,
-    ids: Vec<Text>,
+    ids: Vec<Address>,
     /// The commands that certainly did not run at the peer.
     returned: Vec<AnyJob>,
 }
@@ -100,8 +100,8 @@ impl Router {
             Vec::from_iter(self.members.shards.iter().map(|role| self.members.holder(role)));
         let mut batches = BTreeMap::<&Peer, ForwardBatch>::new();
         for mut job in jobs {
-            match &holders[shard_of(&job.id, holders.len())] {
-                _ if self.away.contains(&job.id) => self.waiting.push(job),
+            match &holders[self.destination.sharding.shard_of(&job.address)] {
+                _ if self.away.contains(&job.address) => self.waiting.push(job),
                 Holder::Me(guard) => {
                     job.preconditions.push(guard.clone());
                     self.destination.inbox.post(job);
@@ -126,7 +126,7 @@ impl Router {
     }
 
     fn send(&mut self, peer: Peer, ForwardBatch { jobs, commands, .. }: ForwardBatch) {
-        let ids = Vec::from_iter(jobs.iter().map(|job| job.id.clone()));
+        let ids = Vec::from_iter(jobs.iter().map(|job| job.address.clone()));
         self.away.extend(ids.iter().cloned());
         *self.batches_at.entry(peer.clone()).or_default() += 1;
         let (aggregate, from) =
@@ -154,7 +154,10 @@ impl ForwardBatch {
     fn add(&mut self, job: AnyJob, destination: &Destination) {
         match forwarded(&job, destination) {
             Ok(forwarded) => {
-                self.bytes += size_of::<Forwarded>() + job.id.len() + forwarded.command.get().len();
+                self.bytes += size_of::<Forwarded>()
+                    + job.address.id.len()
+                    + job.provenance.meta().bytes()
+                    + forwarded.command.get().len();
                 self.commands.push(forwarded);
                 self.jobs.push(job);
             }
@@ -171,7 +174,7 @@ fn forwarded(job: &AnyJob, destination: &Destination) -> Result<Forwarded> {
         Condition::IsMember => None,
     });
     Ok(Forwarded {
-        id: job.id.clone(),
+        address: job.address.clone(),
         command: RawValue::from_string(text).map_err(Error::failed)?,
         key: job.key,
         expected_version: job.expected_version.clone(),

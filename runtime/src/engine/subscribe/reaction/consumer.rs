@@ -34,7 +34,7 @@ const SAVE_AFTER: Duration = Duration::from_secs(1);
 
 /// One workflow or effect.
 pub struct ReactionSetup {
-    pub react: Box<dyn React>,
+    pub react: Arc<dyn React>,
     pub runner: RunnerSetup,
     pub clock: Clock,
     /// The tries that an event gets before it becomes a dead letter.

@@ -11,17 +11,23 @@ use crate::engine::actor::Backoff;
 use crate::engine::domain_calls::DomainCalls;
 use crate::engine::log::{Committer, LogReader};
 use crate::model::aggregate::Target;
-use crate::model::commands::Commands;
+use crate::model::caller::Caller;
+use crate::model::commands::Step;
+use crate::model::envelope::Envelope;
 use crate::model::error::{Error, Failure, Result, guarded};
-use crate::model::event::{Envelope, Event};
-use crate::model::json;
+use crate::model::event::Event;
 use crate::model::limits::{DECISION_BYTES, check_size};
 use crate::model::recorded::Recorded;
 use crate::schema::source::Sources;
 use crate::store::record::Record;
 
 type Act<E, A> = Box<
-    dyn Fn(Envelope<E>, String) -> BoxFuture<'static, Result<Commands<A>, Failure>> + Send + Sync,
+    dyn Fn(
+            Envelope<E>,
+            String,
+        ) -> BoxFuture<'static, Result<Vec<Step<<A as Target>::Command>>, Failure>>
+        + Send
+        + Sync,
 >;
 
 /// What an effect needs of its context.
@@ -52,9 +58,11 @@ impl<E: Event, A: Target> Effect<E, A> {
             return Err(Error::shutting_down());
         }
         let key = format!("{context}.{}.{identity}", self.dispatcher.reaction);
-        let commands = calls.run_within(*timeout, async { (self.act)(event, key).await }).await?;
+        let caller = Caller::context(&event.tenant, event.provenance.meta());
+        let call = calls.run_within(*timeout, async { (self.act)(event, key).await });
+        let steps = Caller::within(caller, call).await?;
         let write = || {
-            let answer = json::write_faithfully(&commands.0)?;
+            let answer = Step::write_all(&steps)?;
             check_size("it", answer.len(), DECISION_BYTES).map(|()| answer)
         };
         guarded(write).flatten().map_err(|error| {
@@ -85,7 +93,7 @@ impl<E: Event, A: Target> React for Effect<E, A> {
                 (Keys(self.dispatcher.reaction).answers().key(stored.offset), stored.identity());
             let mut answers: Vec<String> =
                 self.setup.log.value(key.clone()).await?.unwrap_or_default();
-            let read = |answer: &String| guarded(|| json::read(answer.as_bytes())).flatten();
+            let read = |answer: &String| guarded(|| self.dispatcher.read(answer)).flatten();
             let events = guarded(|| self.sources.open(stored)).flatten()?;
             for (part, event) in events.into_iter().enumerate() {
                 if is_redrive && answers.get(part).is_some_and(|answer| read(answer).is_err()) {

@@ -17,11 +17,15 @@ pub struct LaneId(Digest);
 
 impl LaneId {
     pub fn of(event: &Recorded) -> Self {
-        Self::from_names(event.origin.as_deref(), &event.aggregate, &event.id)
+        Self::from_names(
+            event.origin.as_deref(),
+            &event.tenant.qualify(&event.aggregate),
+            &event.id,
+        )
     }
 
     pub fn of_stream(origin: Option<&str>, stream: &Stream) -> Self {
-        Self::from_names(origin, &stream.aggregate, &stream.id)
+        Self::from_names(origin, &stream.kind(), &stream.id)
     }
 
     fn from_names(origin: Option<&str>, aggregate: &str, id: &str) -> Self {

@@ -16,7 +16,7 @@ use crate::model::error::{Error, Result};
 use crate::model::recorded::Recorded;
 use crate::schema::source::Sources;
 use crate::store::record::Head;
-use crate::store::{After, page_of};
+use crate::store::{After, commits_of};
 
 const EVENTS_A_SEND: u64 = 1024;
 /// How often to check that the external system still has the events that it was sent.
@@ -84,13 +84,12 @@ impl Consumer for SinkConsumer {
             None => self.connect().await?,
         };
         if mark.offset < self.handle.log.head().offset {
-            let events = self.read(mark.offset, self.stride.after(mark.offset) as usize).await?;
+            let asked = self.stride.after(mark.offset);
+            let events = self.read(mark.offset, asked as usize).await?;
             let last = events.last().map_or(mark, Mark::at);
             if let Err(error) = self.sink.send(&events).await {
-                return self
-                    .stride
-                    .narrow(mark.offset..last.offset, error)
-                    .map(|()| Stepped::Retracing);
+                let tried = mark.offset..last.offset.min(mark.offset + asked);
+                return self.stride.narrow(tried, error).map(|()| Stepped::Retracing);
             }
             mark = last;
         }
@@ -116,12 +115,14 @@ impl SinkConsumer {
     }
 
     async fn read(&mut self, offset: u64, limit: usize) -> Result<Vec<Recorded>> {
-        if self.order.is_log_order_after(offset) {
+        if !self.is_a_view() {
             return self.handle.log.read(After::Offset(offset), limit).await;
+        } else if self.order.is_log_order_after(offset) {
+            return self.handle.log.read_commits(After::Offset(offset), limit).await;
         }
         let mut order = std::mem::take(&mut self.order);
         let read = self.handle.log.in_turn(move |log| {
-            (order.events(log, offset, limit).and_then(|events| page_of(events, limit)), order)
+            (order.events(log, offset, limit).and_then(|events| commits_of(events, limit)), order)
         });
         let page;
         (page, self.order) = read.await;

@@ -66,11 +66,19 @@ impl Copier for EventCopier {
 
     fn pull(&self, wait: bool) -> Result<BoxFuture<'static, Result<Pulled>>> {
         let (feed, types) = (self.upstream.feed()?, self.upstream.types.clone());
-        let pull = Pull { context: self.origin().into(), after: self.cursor, types, wait };
+        let pull = Pull {
+            context: self.origin().into(),
+            after: self.cursor,
+            types,
+            wait,
+            knows_tenants: true,
+        };
         Ok(async move { feed.pull(pull).await }.boxed())
     }
 
-    async fn copy(&mut self, Pulled { mut events, reached, head, unknown }: Pulled) -> Result<u64> {
+    async fn copy(&mut self, pulled: Pulled) -> Result<u64> {
+        let Pulled { mut events, continues, reached, head, unknown } = pulled;
+        events.iter_mut().zip(continues).for_each(|(event, more)| event.continues = more);
         self.unknown = unknown;
         if self.subscription.backfills.iter().any(|backfill| !backfill.has_begun) {
             // The pull has confirmed that the upstream still has the cursor's event, so the new
@@ -158,14 +166,17 @@ impl EventCopier {
             Vec::from_iter(events.iter().map(|it| spellings(it).map(|it| copy_claim(origin, &it))));
         let wanted = claims.concat();
         let taken = self.log.look_up(move |log| log.claims(&wanted)).await?;
-        let mut copies = Vec::new();
+        let mut copies = Vec::<Commit>::new();
         for ((event, [claim, _]), taken) in events.into_iter().zip(claims).zip(taken.chunks(2)) {
+            let continues = event.continues;
             if taken.iter().all(Option::is_none) {
                 let (origin, claims) = (Some(origin.into()), vec![(claim, next)]);
-                copies.push(Record::Commit(Commit { origin, claims, ..event.into() }));
+                copies.push(Commit { origin, claims, ..event.into() });
             }
+            // The commit's last event may have been copied before.
+            copies.last_mut().into_iter().for_each(|last| last.continues &= continues);
         }
-        Ok(copies)
+        Ok(copies.into_iter().map(Record::Commit).collect())
     }
 
     async fn save(&mut self, mut records: Vec<Record>, cursor: Option<EventId>) -> Result {

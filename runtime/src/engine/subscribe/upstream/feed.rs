@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Found, Search};
 use crate::model::error::Result;
 use crate::model::event::EventId;
-use crate::model::reader::ViewPort;
+use crate::model::query::ViewPort;
 use crate::model::recorded::Recorded;
 
 /// How long a pull waits at the head before it returns with nothing.
@@ -39,11 +39,17 @@ pub(crate) struct Pull {
     /// As `aggregate/Type`, each with the latest version that the subscriber can read.
     pub types: BTreeMap<String, u32>,
     pub wait: bool,
+    /// A subscriber on 0.1.0 does not, and would take all tenants for one.
+    pub knows_tenants: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Pulled {
+    /// Whole commits, in the types that were asked for.
     pub events: Vec<Recorded>,
+    /// For each event, whether the next belongs to the same commit.
+    #[serde(default)]
+    pub continues: Vec<bool>,
     /// The next pull's `after`.
     pub reached: Option<EventId>,
     pub head: u64,

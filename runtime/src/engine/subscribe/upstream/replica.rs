@@ -86,7 +86,8 @@ impl Copier for Replica {
     }
 
     async fn copy(&mut self, (offset, tailed): Self::Pulled) -> Result<u64> {
-        let Tailed { commits, head, subscriptions } = tailed;
+        let Tailed { mut commits, continues, head, subscriptions } = tailed;
+        commits.iter_mut().zip(continues).for_each(|(commit, more)| commit.continues = more);
         if offset != self.log.head().offset {
             return Err(Error::Unavailable("the replica's log moved during a pull".into()));
         }

@@ -99,7 +99,7 @@ impl ViewConsumer {
         let view = &self.view;
         let (table, is_complete) =
             view.tables(|it| (it.served.table.clone(), it.served.layout.is_some()));
-        let live = advance(view, self.live.take(), table, until).await?;
+        let live = advance(view, self.live.take(), table, true, until).await?;
         if self.live.insert(live).done.offset >= until && !is_complete {
             let (mut served, plan) = (view.tables(|it| it.served.clone()), view.plan.clone());
             let completed =
@@ -113,23 +113,24 @@ impl ViewConsumer {
     /// Builds some more of the next generation, and serves it once it has caught up.
     async fn build(&mut self, until: u64) -> Result {
         let Some(mut next) = self.view.tables(|tables| tables.next.clone()) else { return Ok(()) };
-        let projector = advance(&self.view, self.next.take(), next.table.clone(), until).await?;
+        let projector =
+            advance(&self.view, self.next.take(), next.table.clone(), false, until).await?;
         if projector.done.offset < until {
             self.next = Some(projector);
             return Ok(());
         }
-        let view = self.view.clone();
-        let switch = self.view.handle.log.blocking(move |log| {
-            // Durable first, so that a crash finds one of the two generations whole.
-            next.complete(&view.plan).and_then(|()| next.table.save())?;
-            let old =
-                std::mem::replace(&mut *view.tables.write(), Tables { served: next, next: None });
-            tracing::info!("the view `{}` has been built again", view.plan.name);
-            log.keep_tables(&|name| name != old.served.name)
-        });
         // If the switch fails, the next step opens whichever table is served by then.
         self.live = None;
-        switch.await?;
+        let (log, plan) = (&self.view.handle.log, self.view.plan.clone());
+        // Durable first, so that a crash finds one of the two generations whole.
+        let saved = log.blocking(move |_| {
+            next.complete(&plan).and_then(|()| next.table.save()).map(|()| next)
+        });
+        let (served, gate) = (saved.await?, self.view.writes.gate.write().await);
+        let old = self.view.replace(Tables { served, next: None });
+        drop(gate);
+        tracing::info!("the view `{}` has been built again", self.view.plan.name);
+        log.blocking(move |log| log.keep_tables(&|name| name != old.served.name)).await?;
         self.live = Some(projector);
         self.build_retry.reset();
         Ok(())
@@ -141,6 +142,7 @@ async fn advance(
     view: &ServedView,
     kept: Option<Projector>,
     table: Arc<dyn DerivedTable>,
+    is_served: bool,
     until: u64,
 ) -> Result<Projector> {
     let log = &view.handle.log;
@@ -148,9 +150,16 @@ async fn advance(
         Some(projector) => projector,
         None => {
             let plan = view.plan.clone();
-            log.look_up(move |_| Projector::open(plan, table)).await?
+            let opened = log.look_up(move |_| Projector::open(plan, table)).await?;
+            if is_served {
+                // A write that timed out, or another node's, may have landed unseen.
+                let _gate = view.writes.gate.write().await;
+                view.writes.forget();
+            }
+            opened
         }
     };
+    projector.writes = is_served.then(|| view.writes.clone());
     if projector.done.offset >= until {
         return Ok(projector);
     }
@@ -160,9 +169,9 @@ async fn advance(
     }
     let (is_brief, storage) =
         (log.is_near_head(After::Offset(projector.done.offset)), log.storage.clone());
-    log.threads
-        .run_unless(is_brief, move || projector.advance(&*storage, until).map(|()| projector))
-        .await
+    let gate = if is_served { Some(view.writes.gate.clone().write_owned().await) } else { None };
+    let advance = move || (projector.advance(&*storage, until).map(|()| projector), gate).0;
+    log.threads.run_unless(is_brief, advance).await
 }
 
 /// Whether events that belong early in the view's order are still to come.

@@ -3,13 +3,18 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
+use super::rules::ViewRules;
+use crate::model::envelope::Envelope;
 use crate::model::error::{Result, guarded};
-use crate::model::event::{Envelope, Event};
+use crate::model::event::Event;
+use crate::model::index::IndexPlan;
 use crate::model::json;
 use crate::model::recorded::Recorded;
-use crate::model::rows::Rows;
-use crate::model::scan::{Changes, Table};
-use crate::model::view::{IndexPlan, View};
+use crate::model::rows::{Rows, Written};
+use crate::model::selection::Indexes;
+use crate::model::table::Table;
+use crate::model::tenant::Tenant;
+use crate::model::view::View;
 use crate::schema::event_type::EventType;
 use crate::schema::shape::Shape;
 use crate::schema::source::Sources;
@@ -24,7 +29,8 @@ pub struct ViewPlan {
     version: u32,
     /// A hash of all that can be known to change the rows. Wiring sets it.
     pub fingerprint: String,
-    pub indexes: Vec<IndexPlan>,
+    pub indexes: Indexes,
+    pub rules: ViewRules,
     pub(super) new_rows: fn(Arc<dyn Table>) -> Box<dyn AnyRows>,
     projections: Vec<Projection>,
 }
@@ -39,16 +45,21 @@ struct Projection {
 type Apply = dyn Fn(&Recorded, &mut dyn Any) -> Result + Send + Sync;
 
 pub(super) trait AnyRows: Any + Send {
+    fn enter(&mut self, tenant: &Tenant);
     fn is_full(&self) -> bool;
-    fn take_changes(&mut self) -> Result<Changes>;
+    fn take_changes(&mut self) -> Result<Written>;
 }
 
 impl<V: View> AnyRows for Rows<V> {
+    fn enter(&mut self, tenant: &Tenant) {
+        self.enter(tenant);
+    }
+
     fn is_full(&self) -> bool {
         self.is_full()
     }
 
-    fn take_changes(&mut self) -> Result<Changes> {
+    fn take_changes(&mut self) -> Result<Written> {
         self.take_changes()
     }
 }
@@ -61,7 +72,8 @@ impl ViewPlan {
             shape: Shape::of::<V>(),
             version: V::VERSION,
             fingerprint: String::new(),
-            indexes: IndexPlan::all::<V>(),
+            indexes: Indexes::of::<V>(),
+            rules: ViewRules { is_across_tenants: V::ACROSS_TENANTS, ..ViewRules::default() },
             new_rows: |table| Box::new(Rows::<V>::new(table)),
             projections: Vec::new(),
         }
@@ -91,30 +103,33 @@ impl ViewPlan {
             let upcast = Vec::from_iter(source.upcasters.iter().map(|one| (one.kind, one.version)));
             (source.name(), source.is_contract.then_some(source.types), upcast)
         });
-        let inputs = json::write(&(
+        let mut inputs = json::write(&(
             self.version,
             &self.shape,
             self.index_labels(),
             Vec::from_iter(sources),
         ))?;
+        if self.rules.is_across_tenants {
+            inputs.push_str("across tenants");
+        }
         self.fingerprint = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(inputs.as_bytes()));
         Ok(())
     }
 
     pub fn index_labels(&self) -> Vec<String> {
-        self.indexes.iter().map(IndexPlan::label).collect()
+        self.indexes.all.iter().map(IndexPlan::label).collect()
     }
 
     pub fn sources(&self) -> Sources {
         Sources::joined(self.projections.iter().map(|projection| &projection.sources))
     }
 
-    /// The rows that some events make of an empty view.
+    /// The rows that some events make of an empty view, as the default tenant's.
     pub fn fold(&self, events: impl Iterator<Item = Result<Recorded>>) -> Result<MemoryTable> {
         let (mut rows, table) =
             ((self.new_rows)(Arc::new(MemoryTable::default())), MemoryTable::default());
         events.into_iter().try_for_each(|event| self.apply(&event?, &mut *rows))?;
-        table.apply(rows.take_changes()?);
+        table.apply(rows.take_changes()?.changes);
         Ok(table)
     }
 

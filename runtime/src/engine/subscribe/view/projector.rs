@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::plan::{AnyRows, ViewPlan};
+use super::writes::Writes;
 use crate::engine::subscribe::order::{Order, backfills_for};
 use crate::engine::subscribe::stride::Stride;
 use crate::model::error::{Result, guarded};
@@ -31,6 +32,8 @@ pub struct Projector {
     pub done: Head,
     order: Order,
     stride: Stride,
+    /// Is set while the table is served.
+    pub(super) writes: Option<Arc<Writes>>,
 }
 
 impl Projector {
@@ -39,16 +42,24 @@ impl Projector {
         let backfills: Option<Vec<_>> =
             table.get(BACKFILLS)?.as_deref().map(json::read).transpose()?;
         let order = Order::new(&backfills.unwrap_or_default());
-        Ok(Self { plan, table, rows, done, order, stride: Stride::new(EVENTS_A_WRITE) })
+        Ok(Self {
+            plan,
+            table,
+            rows,
+            done,
+            order,
+            stride: Stride::new(EVENTS_A_WRITE),
+            writes: None,
+        })
     }
 
     /// Writes some more of the view, up to the offset `until`. If that fails, the view has every
-    /// event before the one at fault, and nothing of that one.
+    /// commit before the one at fault, and nothing of that one.
     pub fn advance(&mut self, log: &dyn Storage, until: u64) -> Result {
         loop {
             let from = self.done.offset;
             let events = self.stride.after(from).min(until.saturating_sub(from));
-            let Err(error) = guarded(|| self.write(log, events as usize)).flatten() else {
+            let Err(error) = guarded(|| self.write(log, events as usize, until)).flatten() else {
                 self.stride.reach(self.done.offset);
                 return Ok(());
             };
@@ -64,7 +75,7 @@ impl Projector {
         Ok(())
     }
 
-    fn write(&mut self, log: &dyn Storage, events: usize) -> Result {
+    fn write(&mut self, log: &dyn Storage, events: usize, until: u64) -> Result {
         let (mut done, mut bytes, mut last) = (self.done, 0, None);
         let mut backfills = Vec::new();
         if done.offset == 0 {
@@ -74,26 +85,33 @@ impl Projector {
         }
         for event in self.order.events(log, done.offset, events)? {
             let event = event?;
+            self.rows.enter(&event.tenant);
             self.plan.apply(&event, &mut *self.rows)?;
             bytes += event.payload.json().len();
             done.offset = event.offset;
             if event.origin.is_none() {
                 done.position = event.position();
             }
-            last = Some(event);
-            if bytes >= BYTES_A_WRITE || self.rows.is_full() {
+            let is_full = bytes >= BYTES_A_WRITE || self.rows.is_full();
+            if (!last.insert(event).continues && is_full) || done.offset >= until {
                 break;
             }
         }
         // A row that cannot be stored is the last event's fault, once the stride is down to one.
         let blame = |error| last.as_ref().map(|event| event.blame(&error)).unwrap_or(error);
-        let mut changes = self.rows.take_changes().map_err(blame)?;
+        let mut written = self.rows.take_changes().map_err(blame)?;
+        let changes = &mut written.changes;
         if !backfills.is_empty() {
             changes.push((BACKFILLS.into(), Some(json::write(&backfills)?.into())));
         }
         changes.push((CHECKPOINT.into(), Some(codec::encode(&done))));
         let before = (self.done.offset > 0).then(|| codec::encode(&self.done));
-        self.table.write_if((CHECKPOINT, before), changes, done.offset - self.done.offset)?;
+        let events = done.offset - self.done.offset;
+        let write = |changes| self.table.write_if((CHECKPOINT, before), changes, events);
+        match &self.writes {
+            Some(writes) => writes.make(written, write),
+            None => write(written.changes),
+        }?;
         self.done = done;
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What an operator asks of a running context.
 
 use super::Runtime;
+use super::events::EventFilter;
 use crate::engine::status::{Status, SubscriberKind};
 use crate::engine::subscribe::reaction::letters::{self, DeadLetter};
 use crate::engine::subscribe::{Control, DeadLetterAction, SubscriberStatus};
@@ -41,8 +42,12 @@ impl Runtime {
             return Err(Error::Unavailable("this replica has yet to catch up".into()));
         }
         for status in self.statuses() {
-            if let Some(cause) = status.progress.get().stopped() {
-                return Err(Error::Unavailable(format!("{} has stopped: {cause}", status.title())));
+            // Anyone may ask, and the cause may quote an event.
+            if status.progress.read(|it| it.stopped().is_some()) {
+                let title = status.title();
+                return Err(Error::Unavailable(format!(
+                    "{title} has stopped, and `status` says why"
+                )));
             }
         }
         match self.0.directory.views.iter().find(|(_, view)| !view.served.is_readable()) {
@@ -54,14 +59,26 @@ impl Runtime {
     /// Up to `limit` dead letters, after the one whose id is `after`; none only at the end.
     pub async fn dead_letters(&self, after: Option<&str>, limit: usize) -> Result<Vec<DeadLetter>> {
         check_page(limit)?;
-        let after = after.map(str::to_owned);
-        self.log().in_turn(move |log| letters::list(log, after.as_deref(), limit)).await
+        let (mut after, visible) = (after.map(str::to_owned), EventFilter::visible());
+        loop {
+            let mut page =
+                self.log().in_turn(move |log| letters::list(log, after.as_deref(), limit)).await?;
+            after = page.last().map(|letter| letter.id.clone());
+            page.retain(|letter| visible.takes(&letter.event));
+            if !page.is_empty() || after.is_none() {
+                return Ok(page);
+            }
+        }
     }
 
     /// One dead letter.
     pub async fn dead_letter(&self, id: &str) -> Result<DeadLetter> {
-        let id = id.to_owned();
-        self.log().in_turn(move |log| letters::get(log, &id)).await
+        let wanted = id.to_owned();
+        let letter = self.log().in_turn(move |log| letters::get(log, &wanted)).await?;
+        EventFilter::visible()
+            .takes(&letter.event)
+            .then_some(letter)
+            .ok_or_else(|| letters::unknown(id))
     }
 
     /// Tries a dead letter again, and then the events that wait behind it, in order.
@@ -100,6 +117,9 @@ impl Runtime {
 
     async fn act_on_letter(&self, id: &str, action: DeadLetterAction) -> Result {
         let (name, offset) = letters::parse_id(id)?;
+        if EventFilter::visible().tenant.is_some() {
+            self.dead_letter(id).await?;
+        }
         let kinds = [SubscriberKind::Workflow, SubscriberKind::Effect];
         self.control("workflow or effect", &kinds, name, Control::DeadLetter(offset, action)).await
     }

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use tokio::task::JoinSet;
 
 use crate::engine::actor::Supervisor;
+use crate::engine::command::FollowUps;
 use crate::engine::publish::LocalFeed;
 use crate::engine::subscribe::SubscriberHandle;
 use crate::engine::subscribe::original::Original;
@@ -46,6 +47,8 @@ pub(crate) struct Running {
     pub processes: Vec<Scheduled>,
     /// Each process's last tick by the test clock. It is locked while that clock moves.
     pub last_ticks: tokio::sync::Mutex<BTreeMap<&'static str, Timestamp>>,
+    #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "the buses hold it weakly"))]
+    pub workflows: Arc<dyn FollowUps>,
     pub writers: Supervisor,
     /// These tasks end with the context.
     pub _tasks: JoinSet<()>,
@@ -115,7 +118,7 @@ impl Runtime {
     }
 
     /// Shuts down a context that could not be served. A store that it has just created goes too.
-    #[cfg(any(feature = "cli", all(feature = "http", feature = "cluster")))]
+    #[cfg(feature = "http")]
     pub(crate) async fn abandon(&self) -> Result {
         self.stop().await;
         self.0.services.log.blocking(|log| log.abandon()).await

@@ -60,7 +60,7 @@ impl Roots {
     /// has no chain and no extensions to check.
     fn vouch_for(&self, encoded: &CertificateDer, certificate: &Certificate) -> bool {
         let mut roots = self.certificates.iter().flat_map(|root| Certificate::from_der(root));
-        let is_plain = certificate.tbs_certificate.version == Version::V1;
+        let is_plain = certificate.tbs_certificate().version() == Version::V1;
         !self.has_revocations
             && (self.certificates.contains(encoded)
                 || (is_plain && roots.any(|root| has_signed(&root, certificate) == Ok(true))))
@@ -80,7 +80,7 @@ impl ServerCertVerifier for Verifier {
         let Some(roots) = &self.roots else { return Ok(ServerCertVerified::assertion()) };
         let certificate = Certificate::from_der(encoded).map_err(bad_encoding)?;
         if roots.vouch_for(encoded, &certificate) {
-            let validity = certificate.tbs_certificate.validity;
+            let validity = certificate.tbs_certificate().validity();
             if now.as_secs() < validity.not_before.to_unix_duration().as_secs() {
                 return Err(NotValidYet.into());
             } else if now.as_secs() > validity.not_after.to_unix_duration().as_secs() {
@@ -135,25 +135,25 @@ impl ServerCertVerifier for Verifier {
 /// A root that may sign only some names signs none here, since nothing would check them.
 fn has_signed(root: &Certificate, certificate: &Certificate) -> Result<bool, Error> {
     let (key, signed) =
-        (key_of(root)?, certificate.tbs_certificate.to_der().map_err(bad_encoding)?);
+        (key_of(root)?, certificate.tbs_certificate().to_der().map_err(bad_encoding)?);
     let mut algorithms = PROVIDER.signature_verification_algorithms.all.iter();
-    Ok(root.tbs_certificate.subject == certificate.tbs_certificate.issuer
+    Ok(root.tbs_certificate().subject() == certificate.tbs_certificate().issuer()
         && !has_name_constraints(root)
-        && algorithms.any(|it| verifies(&key, *it, &signed, certificate.signature.raw_bytes())))
+        && algorithms.any(|it| verifies(&key, *it, &signed, certificate.signature().raw_bytes())))
 }
 
 fn has_name_constraints(authority: &Certificate) -> bool {
-    authority.tbs_certificate.filter::<NameConstraints>().next().is_some()
+    authority.tbs_certificate().filter_extensions::<NameConstraints>().next().is_some()
 }
 
 /// The common name counts only if no alternative name is of the host's kind.
 fn is_for(certificate: &Certificate, host: &ServerName) -> Result<bool, Error> {
-    let (fields, host) = (&certificate.tbs_certificate, host.to_str());
+    let (fields, host) = (certificate.tbs_certificate(), host.to_str());
     let address = host.parse().ok().map(|address| match address {
         IpAddr::V4(address) => address.octets().to_vec(),
         IpAddr::V6(address) => address.octets().to_vec(),
     });
-    let alternatives = fields.get::<SubjectAltName>().map_err(bad_encoding)?;
+    let alternatives = fields.get_extension::<SubjectAltName>().map_err(bad_encoding)?;
     let mut has_its_kind = false;
     for name in alternatives.map_or_else(Vec::new, |(_, names)| names.0) {
         match name {
@@ -166,7 +166,7 @@ fn is_for(certificate: &Certificate, host: &ServerName) -> Result<bool, Error> {
             _ => {}
         }
     }
-    let mut subject = fields.subject.0.iter().flat_map(|part| part.0.iter());
+    let mut subject = fields.subject().iter();
     let common_name = subject.find(|part| part.oid == COMMON_NAME);
     Ok(!has_its_kind && common_name.is_some_and(|name| matches(name.value.value(), &host)))
 }
@@ -181,8 +181,8 @@ fn matches(name: &[u8], host: &str) -> bool {
 
 fn key_of(certificate: &Certificate) -> Result<SubjectPublicKeyInfoDer<'static>, Error> {
     certificate
-        .tbs_certificate
-        .subject_public_key_info
+        .tbs_certificate()
+        .subject_public_key_info()
         .to_der()
         .map(Into::into)
         .map_err(bad_encoding)

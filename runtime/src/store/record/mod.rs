@@ -1,4 +1,6 @@
-//! What a log holds. The order of fields and variants here is the stored format.
+//! What a log holds. The order of fields here is the stored format, and `layout.rs` has the rest.
+
+mod layout;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -12,11 +14,13 @@ use crate::model::limits::{RECORD_BYTES, check_size};
 use crate::model::payload::Payload;
 use crate::model::provenance::Provenance;
 use crate::model::recorded::Recorded;
+use crate::model::sender::Answer;
+use crate::model::tenant::{Address, Tenant};
 
 /// Room for the length and the numbers that go with a text.
 const FIELD_BYTES: usize = 16;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Record {
     Commit(Commit),
     /// Sets or deletes one of the engine's durable values, such as a checkpoint.
@@ -26,7 +30,7 @@ pub(crate) enum Record {
     },
 }
 
-/// All that one command left behind, or one event copied from another context.
+/// All that one command left behind in one stream, or one event copied from another context.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Commit {
     /// For a copy, the context that it came from. Its `run` and `position` are that context's.
@@ -43,12 +47,42 @@ pub(crate) struct Commit {
     pub events: Vec<Payload>,
     pub claims: Vec<(Digest, u64)>,
     pub receipt: Option<Box<Receipt>>,
+    /// Whether the next record holds more events of the same command.
+    #[serde(skip)]
+    pub continues: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Stream {
+    pub tenant: Tenant,
     pub aggregate: Text,
     pub id: Text,
+}
+
+impl Stream {
+    pub fn new(aggregate: &str, Address { tenant, id }: Address) -> Self {
+        Self { tenant, aggregate: aggregate.into(), id }
+    }
+
+    pub fn of(event: &Recorded) -> Self {
+        let Recorded { tenant, aggregate, id, .. } = event;
+        Self { tenant: tenant.clone(), aggregate: aggregate.clone(), id: id.clone() }
+    }
+
+    pub fn address(&self) -> Address {
+        Address { tenant: self.tenant.clone(), id: self.id.clone() }
+    }
+
+    /// The aggregate type with its tenant, as keys have it.
+    pub fn kind(&self) -> Text {
+        self.tenant.qualify(&self.aggregate)
+    }
+}
+
+impl std::fmt::Display for Stream {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} {:?}", self.kind(), self.id)
+    }
 }
 
 /// The rest of the reply to a command with an idempotency key.
@@ -56,8 +90,8 @@ pub(crate) struct Stream {
 pub(crate) struct Receipt {
     pub key: Digest,
     pub fingerprint: u64,
-    /// The notes of an accepted command, or the rejection.
-    pub outcome: Result<Vec<String>, Rejection>,
+    #[serde(with = "layout::outcome")]
+    pub outcome: Result<Answer, Rejection>,
 }
 
 /// A point in the log.
@@ -113,11 +147,17 @@ impl Commit {
     fn size(&self) -> usize {
         let text = |text: &String| FIELD_BYTES + text.len();
         let reply = self.receipt.as_ref().map_or(0, |receipt| match &receipt.outcome {
-            Ok(notes) => notes.iter().map(text).sum(),
-            Err(it) => it.notes.iter().chain([&it.code, &it.message]).map(text).sum(),
+            Ok(answer) => answer.bytes(),
+            Err(it) => {
+                let value = it.value.as_ref().map_or(0, |json| json.len());
+                value + it.notes.iter().chain([&it.code, &it.message]).map(text).sum::<usize>()
+            }
         });
         let events: usize = self.events.iter().map(|event| FIELD_BYTES + event.json().len()).sum();
-        let names = self.stream.aggregate.len() + self.stream.id.len();
+        let Stream { tenant, aggregate, id } = &self.stream;
+        let meta = self.provenance.meta().iter().map(|it| FIELD_BYTES + it.0.len() + it.1.len());
+        let names =
+            tenant.name().map_or(0, str::len) + aggregate.len() + id.len() + meta.sum::<usize>();
         size_of::<Self>() + names + events + reply + size_of_val(&self.claims[..])
     }
 
@@ -128,12 +168,24 @@ impl Commit {
 
     /// Its events, the first of which follows `offset`.
     pub fn into_events(self, offset: u64) -> impl Iterator<Item = Recorded> {
-        let Self { origin, run, time, stream, version, position, provenance, events, .. } = self;
+        let Self {
+            origin,
+            run,
+            time,
+            stream,
+            version,
+            position,
+            provenance,
+            events,
+            continues,
+            ..
+        } = self;
         let time = Timestamp::from_microsecond(time).unwrap_or_default();
         let count = events.len() as u64;
         (1..).zip(events).map(move |(number, payload)| Recorded {
             offset: offset + number,
             origin: origin.clone(),
+            tenant: stream.tenant.clone(),
             aggregate: stream.aggregate.clone(),
             id: stream.id.clone(),
             version: version.saturating_sub(count - number),
@@ -141,6 +193,7 @@ impl Commit {
             time,
             provenance: provenance.clone(),
             payload,
+            continues: continues || number < count,
         })
     }
 }
@@ -148,19 +201,30 @@ impl Commit {
 impl From<Recorded> for Commit {
     fn from(event: Recorded) -> Self {
         let Recorded {
-            origin, aggregate, id, version, event_id, time, provenance, payload, ..
+            origin,
+            tenant,
+            aggregate,
+            id,
+            version,
+            event_id,
+            time,
+            provenance,
+            payload,
+            continues,
+            ..
         } = event;
         Self {
             origin,
             run: event_id.run,
             time: time.as_microsecond(),
-            stream: Stream { aggregate, id },
+            stream: Stream { tenant, aggregate, id },
             version,
             position: event_id.position,
             provenance,
             events: vec![payload],
             claims: Vec::new(),
             receipt: None,
+            continues,
         }
     }
 }

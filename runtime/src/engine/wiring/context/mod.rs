@@ -1,17 +1,19 @@
 //! The description of a context: its name and its blocks.
 
+mod aggregates;
+
 use std::any::TypeId;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
+use futures_util::TryFutureExt;
 use serde::de::DeserializeOwned;
 
-use super::host::{WireHandler, host};
+use super::directory::Supplier;
 use super::plans::{AggregatePlan, ProcessPlan, ReactionPlan, WireProcess, WireReaction};
+use super::rules::Rules;
 use super::uses::Uses;
-use crate::engine::command::replay_state;
 use crate::engine::domain_calls::FaultInjector;
 use crate::engine::settings::Settings;
 use crate::engine::status::SubscriberKind;
@@ -20,11 +22,12 @@ use crate::engine::subscribe::reaction::{Effect, Workflow};
 #[cfg(feature = "sinks")]
 use crate::engine::subscribe::sink::SinkPlan;
 use crate::engine::subscribe::view::ViewPlan;
-use crate::model::aggregate::{Aggregate, EventOf, Target};
-use crate::model::commands::Commands;
+use crate::model::aggregate::Target;
+use crate::model::commands::{Commands, Targets};
 use crate::model::effect::Call;
+use crate::model::envelope::Envelope;
 use crate::model::error::{Error, Failure, Result};
-use crate::model::event::{Contract, Envelope, Event};
+use crate::model::event::{Contract, Event};
 use crate::model::name::is_a_name;
 use crate::model::needs::Needs;
 use crate::model::process::{Interval, Tick};
@@ -32,7 +35,6 @@ use crate::model::publisher::Published;
 use crate::model::rows::Rows;
 use crate::model::view::View;
 use crate::schema::event_type::EventType;
-use crate::schema::shape::Shape;
 use crate::schema::source::{Source, Sources};
 use crate::schema::upcast::Upcaster;
 
@@ -54,6 +56,7 @@ pub struct Context {
     /// Is set on a replica.
     pub(super) original: Option<Original>,
     upcasters: Vec<Upcaster>,
+    pub(super) rules: Rules,
     pub(super) retired: Vec<&'static str>,
     pub(crate) faults: Option<Arc<dyn FaultInjector>>,
     names: BTreeSet<(&'static str, &'static str)>,
@@ -76,6 +79,7 @@ impl Context {
             sinks: Vec::new(),
             original: None,
             upcasters: Vec::new(),
+            rules: Rules::default(),
             retired: Vec::new(),
             faults: None,
             names: BTreeSet::new(),
@@ -89,31 +93,6 @@ impl Context {
     /// Replaces the default settings.
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
-    }
-
-    /// Adds an aggregate type.
-    pub fn aggregate<A: Aggregate>(self, aggregate: A) -> Self {
-        self.host(aggregate, None)
-    }
-
-    /// Adds an aggregate type whose commands first go through `handler`.
-    ///
-    /// The handler gets the aggregate's id, the command and its [`Needs`], and gives the command
-    /// to decide on. If it fails with a [`Rejection`](crate::Rejection), that is the outcome.
-    /// It runs off the shard, and holds up only later commands for the same aggregate.
-    pub fn aggregate_with_handler<A: Aggregate, N: Needs, Fut>(
-        self,
-        aggregate: A,
-        handler: impl Fn(String, A::Command, N) -> Fut + Send + Sync + 'static,
-    ) -> Self
-    where
-        Fut: Future<Output = Result<A::Command, Failure>> + Send + 'static,
-    {
-        let wire: WireHandler<A::Command> = Box::new(move |directory| {
-            let needs = N::resolve(directory)?;
-            Ok(Box::new(move |id, command| handler(id, command, needs.clone()).boxed()))
-        });
-        self.host(aggregate, Some((wire, Uses::of::<N, ()>())))
     }
 
     /// Lets workflows, effects and projections read the contract `E`. If it is another context's,
@@ -160,16 +139,17 @@ impl Context {
     }
 
     /// Adds a workflow: a pure function from an event to commands.
-    pub fn workflow<E: Event, A: Target>(
+    pub fn workflow<E: Event, A: Target, Also: Targets>(
         self,
         name: &'static str,
-        answer: impl Fn(&Envelope<E>) -> Commands<A> + Send + Sync + 'static,
+        answer: impl Fn(&Envelope<E>) -> Commands<A, Also> + Send + Sync + 'static,
     ) -> Self {
         let wire: WireReaction = Box::new(move |wiring| {
-            let dispatcher = wiring.dispatcher(name)?;
-            Ok(Box::new(Workflow::new(answer, wiring.sources, dispatcher)))
+            let dispatcher = wiring.dispatcher::<A, Also>(name)?;
+            let answer = move |event: &Envelope<E>| answer(event).steps;
+            Ok(Arc::new(Workflow::new(answer, wiring.sources, dispatcher)))
         });
-        self.react::<E>(name, SubscriberKind::Workflow, Uses::of::<(), A>(), wire)
+        self.react::<E>(name, SubscriberKind::Workflow, Uses::of::<()>().and::<A, Also>(), wire)
     }
 
     /// Adds an effect: a function that acts on the world through `service` when an event is
@@ -178,7 +158,7 @@ impl Context {
     /// A failure is retried with back-off, and then becomes a dead letter. To have an outage
     /// waited out for as long as it lasts, fail with [`Error::Unavailable`]. To have no retry, fail
     /// with [`Error::Permanent`].
-    pub fn effect<S, E: Event, N: Needs, A: Target, Fut>(
+    pub fn effect<S, E: Event, N: Needs, A: Target, Also: Targets, Fut>(
         self,
         name: &'static str,
         service: S,
@@ -186,17 +166,19 @@ impl Context {
     ) -> Self
     where
         S: Clone + Send + Sync + 'static,
-        Fut: Future<Output = Result<Commands<A>, Failure>> + Send + 'static,
+        Fut: Future<Output = Result<Commands<A, Also>, Failure>> + Send + 'static,
     {
         let wire: WireReaction = Box::new(move |wiring| {
-            let (needs, dispatcher) = (N::resolve(wiring.directory)?, wiring.dispatcher(name)?);
+            let supplier = Supplier::new(wiring.directory, None)?;
+            let dispatcher = wiring.dispatcher::<A, Also>(name)?;
             let act = move |event, key| {
-                act(service.clone(), Call { event, key, needs: needs.clone() }).boxed()
+                let call = |needs| act(service.clone(), Call { event, key, needs });
+                supplier.call(|needs| call(needs).map_ok(|commands| commands.steps))
             };
             let (act, sources, setup) = (Box::new(act), wiring.sources, wiring.setup);
-            Ok(Box::new(Effect { act, sources, dispatcher, setup }))
+            Ok(Arc::new(Effect { act, sources, dispatcher, setup }))
         });
-        self.react::<E>(name, SubscriberKind::Effect, Uses::of::<N, A>(), wire)
+        self.react::<E>(name, SubscriberKind::Effect, Uses::of::<N>().and::<A, Also>(), wire)
     }
 
     /// Makes the workflow or effect that was added last start from the first event, even in a
@@ -241,7 +223,8 @@ impl Context {
         self
     }
 
-    /// Adds a process: a function that runs at start-up and then on a timer, with its [`Needs`].
+    /// Adds a process: a function that runs at start-up and then on a timer, with its [`Needs`]. It
+    /// runs in the default tenant, and in each other that has rows in a view that it reads.
     pub fn process<N: Needs, Fut>(
         mut self,
         name: &'static str,
@@ -252,13 +235,13 @@ impl Context {
         Fut: Future<Output = Result<(), Failure>> + Send + 'static,
     {
         self.take_name("process", name);
-        let wire: WireProcess = Box::new(move |host| {
-            let needs = N::resolve(host)?;
-            Ok(Box::new(move |tick| run(tick, needs.clone()).boxed()))
+        let wire: WireProcess = Box::new(move |directory, preconditions| {
+            let supplier = Supplier::new(directory, Some(preconditions))?;
+            Ok(Box::new(move |tick| supplier.call(|needs| run(tick, needs))))
         });
         match interval.into().0 {
             Ok(interval) => {
-                self.processes.push(ProcessPlan { name, interval, uses: Uses::of::<N, ()>(), wire })
+                self.processes.push(ProcessPlan { name, interval, uses: Uses::of::<N>(), wire })
             }
             Err(cause) => self.mistake(format!("the process `{name}`: {cause}")),
         }
@@ -285,6 +268,7 @@ impl Context {
 
     /// Finds the mistakes that show without a store, and completes the plans.
     pub(crate) fn check(&mut self) -> Result {
+        self.add_involved();
         if !self.mistakes.is_empty() {
             return Err(self.mistakes.swap_remove(0));
         }
@@ -297,27 +281,8 @@ impl Context {
         }
         self.upcasters.drain(..).try_for_each(|upcaster| self.sources.add_upcaster(upcaster))?;
         self.sources.check_local_contracts()?;
+        self.rules.apply(&self.aggregates, &mut self.views)?;
         self.views.iter_mut().try_for_each(|view| view.wire(&self.sources))
-    }
-
-    fn host<A: Aggregate>(
-        mut self,
-        aggregate: A,
-        handler: Option<(WireHandler<A::Command>, Uses)>,
-    ) -> Self {
-        let (handler, uses) = handler.unzip();
-        self.take_name("aggregate", A::NAME);
-        self.add_source(Source::own::<EventOf<A>>(A::NAME));
-        self.aggregates.push(AggregatePlan {
-            name: A::NAME,
-            host: Box::new(|loader, services| host(aggregate, handler, loader, services)),
-            replay_state: replay_state::<A::State>,
-            commands: Shape::of::<A::Command>,
-            state: Shape::of::<A::State>,
-            is_internal: |json| serde_json::from_value(json).is_ok_and(|it| A::is_internal(&it)),
-            handler: uses,
-        });
-        self
     }
 
     fn react<E: Event>(
