@@ -8,7 +8,7 @@ use futures_util::future::LocalBoxFuture;
 
 use crate::figures::Figures;
 use crate::peers::{self, append, cqrs, sqlite, umadb};
-use crate::product::{bare, http, import, latency, library, postgres, scale};
+use crate::product::{bare, courses, http, import, latency, library, moves, postgres, scale};
 use crate::workload::{Load, USUAL};
 
 const KEYED: Load = Load { keyed: true, ..USUAL };
@@ -18,6 +18,9 @@ const BATCHES: Load = Load { callers: 4, batch: 1024, ..USUAL };
 const LARGE: Load = Load { memo_bytes: 10_000, commands: 100_000, ..USUAL };
 const WIDE: Load = Load { accounts: 1_000_000, ..USUAL };
 const BRIEF: Load = Load { seconds: 5, ..USUAL };
+
+const RUSH: Load = Load { accounts: 100, commands: 100_000, ..USUAL };
+const LIST: Load = Load { callers: 16, accounts: 100_000, seconds: 3, ..USUAL };
 
 pub type Measure = fn(&Path) -> LocalBoxFuture<'_, Result<Figures>>;
 
@@ -40,6 +43,19 @@ measurements! { at;
     "postgres-one-caller/by-hand" => peers::postgres::commands(at, ALONE),
     "postgres-rebuild/bailiwick" => postgres::rebuild(at, Load { commands: 500_000, ..USUAL }),
     "keys-and-view/bailiwick" => library::commands(at, bank::context(), KEYED),
+    "moves/bailiwick" => moves::in_process(at, BRIEF),
+    "moves-100-accounts/bailiwick" => moves::in_process(at, Load { accounts: 100, ..BRIEF }),
+    "moves-million-accounts/bailiwick" => moves::in_process(at, Load { seconds: 5, ..WIDE }),
+    "moves-http-batches/bailiwick" => moves::over_http(at, Load { batch: 1000, ..BATCHES }),
+    "moves-postgres/bailiwick" => moves::on_postgres(at, BRIEF),
+    "waited-transfers/bailiwick" => moves::by_workflow(at, BRIEF),
+    "enrolments/bailiwick" => courses::enrolments(at, RUSH, 0),
+    "enrolments-watched/bailiwick" => courses::enrolments(at, RUSH, 10_000),
+    "counts/bailiwick" => courses::counts(at, LIST),
+    "counts-million-rows/bailiwick" => courses::counts(at, Load { accounts: 1_000_000, ..LIST }),
+    "searches/bailiwick" => courses::searches(at, LIST),
+    "searches-million-rows/bailiwick" => courses::searches(at, Load { accounts: 1_000_000, ..LIST }),
+    "signed-in-reads/bailiwick" => courses::signed_in_reads(at, BRIEF),
     "one-aggregate/bailiwick" => library::commands(at, bare(), HOT),
     "one-aggregate/sqlite" => sqlite::commands(at, HOT),
     "one-aggregate/umadb" => umadb::commands(at, Load { seconds: 3, ..HOT }),

@@ -21,7 +21,7 @@ pub fn on_its_own_runtime(serve: impl AsyncFnOnce() -> Result<()> + Send + 'stat
     });
 }
 
-pub struct Connection(SendRequest<Full<Bytes>>);
+pub struct Connection(SendRequest<Full<Bytes>>, Option<String>);
 
 impl Connection {
     pub async fn to(address: SocketAddr) -> Result<Self> {
@@ -29,7 +29,11 @@ impl Connection {
         stream.set_nodelay(true)?;
         let (sender, connection) = handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection);
-        Ok(Self(sender))
+        Ok(Self(sender, None))
+    }
+
+    pub fn bearing(self, token: &str) -> Self {
+        Self(self.0, Some(format!("Bearer {token}")))
     }
 
     pub async fn many<C>(
@@ -55,6 +59,7 @@ impl Connection {
         body: Vec<u8>,
     ) -> Result<Bytes> {
         self.0.ready().await?;
+        let request = self.1.iter().fold(request, |it, value| it.header("authorization", value));
         let request = request.header("host", "localhost").body(body.into())?;
         let response = self.0.send_request(request).await?;
         let (status, body) = (response.status(), response.into_body().collect().await?.to_bytes());

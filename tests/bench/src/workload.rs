@@ -77,7 +77,7 @@ impl Load {
         Deposit { account: self::account(account), amount, memo, key }
     }
 
-    fn target(&self, number: u64) -> (u64, u64, fastrand::Rng) {
+    pub fn target(&self, number: u64) -> (u64, u64, fastrand::Rng) {
         let mut dice = fastrand::Rng::with_seed(number.wrapping_mul(0x9E37_79B9_7F4A_7C15));
         (dice.u64(..self.accounts), dice.u64(1..100_000), dice)
     }

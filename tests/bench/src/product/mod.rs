@@ -1,9 +1,11 @@
 //! Bailiwick, with default settings, through each of its interfaces.
 
+pub mod courses;
 pub mod http;
 pub mod import;
 pub mod latency;
 pub mod library;
+pub mod moves;
 pub mod postgres;
 pub mod scale;
 
@@ -12,7 +14,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use bailiwick::http::Server;
-use bailiwick::{Context, Host, Request, Runtime, Sender, Settings, Store};
+use bailiwick::{Context, Host, Request, Runtime, Sender, Settings, Store, Target};
 use bank::account::{Account, AccountCommand, AccountEvent};
 use futures_util::{StreamExt, TryStreamExt};
 
@@ -40,17 +42,26 @@ impl Caller for Sender<Account> {
     }
 }
 
+/// Sends the id and the command for each number below `count`, in batches.
+async fn send_all<A: Target>(
+    sender: &Sender<A>,
+    count: u64,
+    each: impl Fn(u64) -> (String, A::Command),
+) -> Result<()> {
+    for first in (0..count).step_by(10_000) {
+        let commands = (first..count.min(first + 10_000)).map(&each);
+        for outcome in sender.batch(commands.map(|(id, it)| Request::new(id, it))).await {
+            outcome?;
+        }
+    }
+    Ok(())
+}
+
 /// Starts `context` and opens its accounts.
 async fn open(context: Context, store: &Store, accounts: u64) -> Result<Runtime> {
     let runtime = context.start(store.clone()).await?;
     let command = AccountCommand::Open { owner: "Acme".into() };
-    for first in (0..accounts).step_by(10_000) {
-        let numbers = first..accounts.min(first + 10_000);
-        let requests = numbers.map(|number| Request::new(account(number), command.clone()));
-        for outcome in runtime.sender::<Account>()?.batch(requests).await {
-            outcome?;
-        }
-    }
+    send_all(&runtime.sender::<Account>()?, accounts, |it| (account(it), command.clone())).await?;
     runtime.settle().await?;
     Ok(runtime)
 }
@@ -67,11 +78,18 @@ async fn filled(context: Context, store: &Store, load: Load) -> Result<Runtime> 
 async fn served(
     start: impl AsyncFnOnce() -> Result<Runtime> + Send + 'static,
 ) -> Result<(Runtime, SocketAddr)> {
+    served_by(|server| server, start).await
+}
+
+async fn served_by(
+    set_up: impl FnOnce(Server) -> Server + Send + 'static,
+    start: impl AsyncFnOnce() -> Result<Runtime> + Send + 'static,
+) -> Result<(Runtime, SocketAddr)> {
     let (ready, started) = tokio::sync::oneshot::channel();
     on_its_own_runtime(async || {
         let (runtime, server) = (start().await?, Server::bind(([127, 0, 0, 1], 0).into(), None)?);
         let _ = ready.send((runtime.clone(), server.url().trim_start_matches("http://").parse()?));
-        Ok(server.serve(&runtime, std::future::pending()).await?)
+        Ok(set_up(server).serve(&runtime, std::future::pending()).await?)
     });
     Ok(started.await?)
 }
