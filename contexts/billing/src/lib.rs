@@ -11,6 +11,7 @@ pub mod mail;
 mod money;
 pub mod payment;
 pub mod pricing;
+pub mod redaction;
 pub mod render;
 mod reports;
 mod routes;
@@ -53,6 +54,9 @@ pub fn context(Services { pricing, mailer, gateway, .. }: Services) -> Context {
         .subscribe::<collection::Step>()
         .effect("collect-payment", gateway, collection::collect_payment)
         .with_timeout(collection::TIMEOUT)
+        .redact(redaction::of_customers)
+        .redact(redaction::of_invoices)
+        .redact(redaction::of_payments)
         .projection(customer::view::project_accounts)
         .projection(customer::view::project_held)
         .projection(customer::view::project_tariffs)

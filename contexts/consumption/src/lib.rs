@@ -9,6 +9,7 @@ pub mod fabric;
 mod handler;
 pub mod import;
 pub mod intake;
+pub mod redaction;
 mod routes;
 pub mod usage;
 pub mod views;
@@ -48,6 +49,7 @@ fn with_accounts(context: Context) -> Context {
         .single_tenant()
         .aggregate_with_handler(account::Account, handler::attach_schedule)
         .replying::<account::Counts>()
+        .on_import(account::claim_imported)
         .subscribe::<contracts::billing::CustomerEvent>()
         .workflow("follow-customers", customers::follow)
         .subscribe::<accounts::Change>()
@@ -60,6 +62,8 @@ fn with_accounts(context: Context) -> Context {
         .projection(top::project)
         .aggregate(parked::Parked)
         .projection(parked::project)
+        .redact(redaction::of_accounts)
+        .redact(redaction::of_parked)
         .process("retry-parked", every("1m"), parked::retry)
         .process("close-bills", every("1s"), due::close_bills)
 }

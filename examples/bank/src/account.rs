@@ -1,4 +1,4 @@
-use bailiwick::{Aggregate, Decision, Involved, Rejection, State, limits};
+use bailiwick::{Aggregate, Decision, Envelope, Erased, Involved, Rejection, State, limits};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,6 +71,7 @@ pub struct AccountState {
 
 impl State for AccountState {
     type Event = AccountEvent;
+    const SNAPSHOT_VERSION: Option<u32> = Some(1);
 
     fn apply(&mut self, event: &AccountEvent) {
         self.open = true;
@@ -157,6 +158,17 @@ impl AccountState {
             return Err(Rejection::new("insufficient-funds", message));
         }
         positive(amount)
+    }
+}
+
+/// Erasing an account leaves its money, and takes out the owner and the memos.
+pub fn redact(event: &mut Envelope<AccountEvent>, erased: &Erased) {
+    if erased.has(Account::NAME, event.id()) {
+        match &mut event.data {
+            AccountEvent::Opened { owner } => owner.clear(),
+            AccountEvent::Deposited { memo, .. } => *memo = None,
+            _ => {}
+        }
     }
 }
 

@@ -11,4 +11,5 @@ pub fn context() -> Context {
         .aggregate(account::Account)
         .workflow("credit-transfers", transfers::credit)
         .projection(balances::project)
+        .redact(account::redact)
 }

@@ -17,6 +17,8 @@ pub fn context() -> Context {
         .aggregate(student::Student)
         .aggregate(course::Course)
         .replying::<course::Seats>()
+        .redact(student::redact)
+        .on_import(student::import)
         .projection(student::project)
         .projection(catalogue::project)
         .projection(places::project)

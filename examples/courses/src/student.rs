@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use bailiwick::{
-    Aggregate, Decision, Envelope, Involved, Rejection, Result, Rows, State, UNIQUE, View,
+    Aggregate, Decision, Envelope, Erased, Imported, Involved, Rejection, Result, Rows, State,
+    UNIQUE, View,
 };
 use serde::{Deserialize, Serialize};
 
@@ -93,6 +94,22 @@ impl StudentCommand {
 
 pub fn not_registered() -> Rejection {
     Rejection::new("not-registered", "the student is not registered")
+}
+
+/// Erasing a student takes out the email addresses, and frees the last for others.
+pub fn redact(event: &mut Envelope<StudentEvent>, erased: &Erased) {
+    if erased.has(Student::NAME, event.id())
+        && let StudentEvent::Registered { email } | StudentEvent::EmailChanged { email } =
+            &mut event.data
+    {
+        email.clear();
+    }
+}
+
+pub fn import(event: &Envelope<StudentEvent>, imported: &mut Imported) {
+    if let StudentEvent::Registered { email } | StudentEvent::EmailChanged { email } = &event.data {
+        imported.replace("email", email);
+    }
 }
 
 impl View for StudentState {

@@ -131,6 +131,15 @@ pub enum RemoteCommand {
         #[command(subcommand)]
         action: Option<LetterAction>,
     },
+    /// Erase subjects' personal data for good, and wait until this context holds none of it
+    Erase {
+        aggregate: String,
+        /// Several cost no more than one
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Print every erasure and how far it has come, as JSON Lines. Keep it with the backups
+    Erasures,
     /// Go on with an upstream that was restored or replaced
     Rejoin { context: String },
     /// Build a view again from the log, beside the one that is served
@@ -216,6 +225,16 @@ pub enum LetterAction {
 pub enum OfflineCommand {
     /// Make a new store from a backup
     Restore {
+        file: PathBuf,
+        /// What `erasures` has printed, so that nobody who was erased comes back
+        #[arg(long, value_name = "FILE")]
+        erasures: Option<PathBuf>,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Make a new store from events in JSON Lines, such as `export` prints. No reaction fires
+    ImportEvents {
+        /// `-` is standard input
         file: PathBuf,
         #[command(flatten)]
         place: Place,

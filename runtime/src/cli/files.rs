@@ -1,7 +1,7 @@
 //! Subcommands that read or write backups and folders.
 
 use std::fs::File;
-use std::io::{BufReader, Seek, Write};
+use std::io::{BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use serde_json::json;
@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::arguments::OfflineCommand;
 use super::output::{print, print_json, progress};
-use super::{App, Config, Remote, rehearsal, scratch};
+use super::{App, Config, Remote, erasures, rehearsal, scratch};
 use crate::engine::wiring::Context;
 use crate::model::error::{Error, Failure, Result};
 use crate::store::embedded::cannot;
@@ -25,14 +25,36 @@ pub(super) fn run(app: App, command: OfflineCommand, json: bool) -> Done {
         Ok((context, config))
     };
     match command {
-        OfflineCommand::Restore { file, place } => {
+        OfflineCommand::Restore { file, erasures, place } => {
+            let erasures = erasures.map(|file| erasures::read(&file)).transpose()?;
             let (context, config) = load(place)?;
             let input = File::open(&file).map_err(cannot("read", &file))?;
             let bar =
                 progress("restoring {wide_bar} {bytes}/{total_bytes}", input.metadata()?.len());
-            let head = context.restore(BufReader::new(bar.wrap_read(input)), config.store())?;
+            let (input, has_list) = (BufReader::new(bar.wrap_read(input)), erasures.is_some());
+            let (can_erase, store) = (!context.redactors.is_empty(), config.store());
+            let head = match erasures {
+                Some(erasures) => context.restore_erased(input, store, erasures),
+                None => context.restore(input, store),
+            }?;
             drop(bar);
+            if can_erase && !has_list {
+                eprintln!(
+                    "note: whoever was erased after this backup was taken is back. To prevent that, restore with `--erasures FILE`, which holds what `erasures` prints"
+                );
+            }
             report(json, "restored", head, config.store())
+        }
+        OfflineCommand::ImportEvents { file, place } => {
+            let (context, config) = load(place)?;
+            let input: Box<dyn Read> = match file.to_str() {
+                Some("-") => Box::new(std::io::stdin()),
+                _ => Box::new(File::open(&file).map_err(cannot("read", &file))?),
+            };
+            let bar = progress("{spinner} importing {bytes} {elapsed}", 0);
+            let head = context.import(bar.wrap_read(input), config.store())?;
+            drop(bar);
+            report(json, "imported", head, config.store())
         }
         OfflineCommand::Salvage { file, place } => {
             let ((context, config), mut draft) = (load(place)?, draft_of(&file)?);

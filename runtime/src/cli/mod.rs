@@ -6,6 +6,7 @@
 mod arguments;
 mod callers;
 mod config;
+mod erasures;
 mod files;
 mod letters;
 mod logs;

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::arguments::RemoteCommand;
 use super::output::{Table, print, print_json, printable, progress, table};
-use super::{Remote, files, letters, view, why};
+use super::{Remote, erasures, files, letters, view, why};
 use crate::engine::status::Node;
 use crate::http::client::RemoteAggregate;
 use crate::http::wire::write_reply;
@@ -49,6 +49,8 @@ pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
             status(&remote).await
         }
         RemoteCommand::DeadLetters { action } => letters::run(&remote, action).await,
+        RemoteCommand::Erase { aggregate, ids } => erasures::erase(&remote, &aggregate, &ids).await,
+        RemoteCommand::Erasures => erasures::list(&remote).await,
         RemoteCommand::Rejoin { context } => {
             remote.client.rejoin(&context).await?;
             status(&remote).await

@@ -9,11 +9,13 @@
 //! | `process.rs` | Processes on their timers |
 //! | `publish/` | What other contexts and replicas pull from this one |
 //! | `placement/` | Which node runs each shard and subscriber |
+//! | `erase/` | Taking personal data out of the log, and out of all that derives from it |
 //! | `wiring/` | `Context`, start-up and `Runtime` |
 
 mod actor;
 pub(crate) mod command;
 pub(crate) mod domain_calls;
+pub(crate) mod erase;
 pub(crate) mod histogram;
 pub(crate) mod log;
 pub(crate) mod placement;

@@ -76,6 +76,8 @@ pub enum SubscriberKind {
     Relay,
     /// Copies the log of the context that this one is a replica of.
     Replica,
+    /// Carries out erasures. It is listed only while it has any.
+    Eraser,
 }
 
 /// How a [`Subscriber`] is doing.

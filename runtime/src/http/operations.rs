@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
@@ -76,6 +76,32 @@ pub(super) async fn discard(
     Segments(id): Segments<String>,
 ) -> Result<impl IntoResponse> {
     runtime.discard(&id).await.map(|()| Json(json!({"discarded": id})))
+}
+
+pub(super) async fn erase(
+    State(runtime): State<Runtime>,
+    Segments((aggregate, id)): Segments<(String, String)>,
+) -> Result<impl IntoResponse> {
+    Ok((StatusCode::ACCEPTED, Json(runtime.request_erasure(&aggregate, &id).await?)))
+}
+
+pub(super) async fn erasures(
+    State(runtime): State<Runtime>,
+    Params(Paging { after, limit }): Params<Paging<String>>,
+) -> Result<impl IntoResponse> {
+    let items = runtime.erasures(after.as_deref(), limit.unwrap_or(100)).await?;
+    let mut next = items.last().map(|last| last.erasure.clone());
+    if next.is_some() && runtime.erasures(next.as_deref(), 1).await?.is_empty() {
+        next = None;
+    }
+    Ok(Json(Listing { items, next }))
+}
+
+pub(super) async fn erasure(
+    State(runtime): State<Runtime>,
+    Segments(id): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.erasure(&id).await.map(Json)
 }
 
 pub(super) async fn rejoin(

@@ -11,6 +11,7 @@ use super::extract::{Json, Params, Segments};
 use super::wire::{self, FeedQuery, Listing, Paging};
 use super::{JSON, NDJSON, live};
 use crate::engine::subscribe::original::{Original, Tail};
+use crate::engine::subscribe::replacements::RedactedSince;
 use crate::engine::wiring::{EventFilter, Runtime, Session};
 use crate::model::Text;
 use crate::model::caller::Caller;
@@ -131,6 +132,13 @@ pub(super) async fn feed(
     Params(query): Params<FeedQuery>,
 ) -> Result<impl IntoResponse> {
     Ok(Json(runtime.feed().pull(query.try_into()?).await?))
+}
+
+pub(super) async fn replacements(
+    State(runtime): State<Runtime>,
+    Params(wanted): Params<RedactedSince>,
+) -> Result<impl IntoResponse> {
+    Ok(Json(runtime.feed().replacements(wanted).await?))
 }
 
 pub(super) async fn tail(

@@ -182,14 +182,15 @@ pub(super) struct FeedQuery {
     types: String,
     #[serde(default)]
     wait: bool,
+    follower: Option<String>,
     #[serde(default)]
-    knows_tenants: bool,
+    erased: i64,
 }
 
 impl From<Pull> for FeedQuery {
-    fn from(Pull { context, after, types, wait, knows_tenants }: Pull) -> Self {
+    fn from(Pull { context, after, types, wait, follower, erased }: Pull) -> Self {
         let types = types.iter().map(|(name, version)| format!("{name}:{version}")).join(",");
-        Self { context, after, types, wait, knows_tenants }
+        Self { context, after, types, wait, follower, erased }
     }
 }
 
@@ -197,7 +198,7 @@ impl TryFrom<FeedQuery> for Pull {
     type Error = Error;
 
     fn try_from(
-        FeedQuery { context, after, types, wait, knows_tenants }: FeedQuery,
+        FeedQuery { context, after, types, wait, follower, erased }: FeedQuery,
     ) -> Result<Self> {
         let parse = |one: &str| {
             one.rsplit_once(':').and_then(|(name, n)| Some((name.into(), n.parse().ok()?)))
@@ -205,7 +206,7 @@ impl TryFrom<FeedQuery> for Pull {
         let types = types.split(',').map(parse).collect::<Option<_>>();
         let types =
             types.ok_or_else(|| Error::invalid("types", "must look like account/Opened:1"))?;
-        Ok(Self { context, after, types, wait, knows_tenants })
+        Ok(Self { context, after, types, wait, follower, erased })
     }
 }
 

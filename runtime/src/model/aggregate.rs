@@ -16,6 +16,11 @@ pub trait State:
     /// The enum of everything that can happen to it.
     type Event: Event;
 
+    /// Keeps snapshots from one build to the next, so that a long stream is not replayed after each
+    /// release. Raise it whenever `apply` or an upcaster changes what a history comes to; `verify`
+    /// and `rehearse` find a raise that was forgotten.
+    const SNAPSHOT_VERSION: Option<u32> = None;
+
     /// Folds in one event. It runs again on every replay, so it must depend on nothing else.
     fn apply(&mut self, event: &Self::Event);
 }

@@ -21,6 +21,8 @@ pub const FILTERED_ENTRIES: usize = 100_000;
 pub const VIEW_KEY_BYTES: usize = 2048;
 /// Bytes of JSON in one event.
 pub const EVENT_BYTES: usize = 4 << 20;
+/// Bytes in a line of a file that is imported.
+pub const LINE_BYTES: usize = 2 * EVENT_BYTES;
 /// Bytes in the events, notes, reply and claims of one command.
 pub const DECISION_BYTES: usize = 16 << 20;
 /// Bytes of JSON in a view's row or a process's cursor. A row has room for several of the largest

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::event::EventId;
-use super::meta::Meta;
+use super::meta::{Meta, USER};
 use super::trace::Trace;
 
 /// What led to an event that a workflow or an effect asked for.
@@ -24,6 +24,8 @@ pub(crate) enum Provenance {
     Reaction(Lineage),
     Traced(Box<(Option<Lineage>, Trace)>),
     Described(Box<(Option<Lineage>, Option<Trace>, Meta)>),
+    /// With the time, in microseconds, of the last round of erasure that changed the commit.
+    Redacted(Box<(Option<Lineage>, Option<Trace>, Meta, i64)>),
 }
 
 impl Provenance {
@@ -41,6 +43,7 @@ impl Provenance {
             Self::Reaction(lineage) => Some(*lineage),
             Self::Traced(traced) => traced.0,
             Self::Described(described) => described.0,
+            Self::Redacted(redacted) => redacted.0,
         }
     }
 
@@ -49,10 +52,35 @@ impl Provenance {
             Self::Outside | Self::Reaction(_) => None,
             Self::Traced(traced) => Some(traced.1),
             Self::Described(described) => described.1,
+            Self::Redacted(redacted) => redacted.1,
         }
     }
 
     pub fn meta(&self) -> &Meta {
-        if let Self::Described(described) = self { &described.2 } else { Meta::none() }
+        match self {
+            Self::Described(described) => &described.2,
+            Self::Redacted(redacted) => &redacted.2,
+            _ => Meta::none(),
+        }
+    }
+
+    /// The round of erasure that last changed the commit.
+    pub fn redacted(&self) -> Option<i64> {
+        let Self::Redacted(redacted) = self else { return None };
+        Some(redacted.3)
+    }
+
+    /// As the `round` of erasure leaves it: with no metadata but the user's id.
+    pub fn redact(&self, round: i64) -> Self {
+        let mut meta = Meta::default();
+        self.meta().get(USER).inspect(|user| meta.set(USER, user));
+        Self::Redacted(Box::new((self.lineage(), self.trace(), meta, round)))
+    }
+
+    /// For a copy in another log, whose rounds of erasure are its own.
+    pub fn forget_round(&mut self) {
+        if self.redacted().is_some() {
+            *self = Self::new(self.lineage(), self.trace(), self.meta().clone());
+        }
     }
 }

@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use super::Text;
 use super::caller::Caller;
 use super::envelope::Envelope;
+use super::erasure::ERASURE;
 use super::error::{Error, Result};
 use super::event::{Event, EventId};
 use super::meta::Meta;
@@ -107,6 +108,11 @@ impl Recorded {
     /// Its tenant, unless that is the default one.
     pub fn tenant(&self) -> Option<&str> {
         self.tenant.name()
+    }
+
+    /// Whether it says that this context has finished an erasure.
+    pub(crate) fn announces_erasure(&self) -> bool {
+        self.aggregate == ERASURE && self.origin.is_none()
     }
 
     /// Whom a reaction to this event acts for.

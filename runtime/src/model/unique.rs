@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Text;
-use super::aggregate::{Aggregate, NoCommand, State};
+use super::aggregate::{Aggregate, State};
 use super::decision::Decision;
 use super::error::Rejection;
 use super::hash::digest;
@@ -14,6 +14,12 @@ use super::other::Involved;
 pub const UNIQUE: &str = "unique-value";
 
 pub(crate) struct Unique;
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) enum UniqueCommand {
+    /// Frees the value of a subject that is being erased.
+    Release { by: String },
+}
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Reservation {
@@ -41,10 +47,21 @@ impl State for Reservation {
 impl Aggregate for Unique {
     const NAME: &str = UNIQUE;
     type State = Reservation;
-    type Command = NoCommand;
+    type Command = UniqueCommand;
 
-    fn decide(&self, command: NoCommand, _: &mut Decision<Reservation>) -> Result<(), Rejection> {
-        match command {}
+    fn decide(
+        &self,
+        UniqueCommand::Release { by }: UniqueCommand,
+        it: &mut Decision<Reservation>,
+    ) -> Result<(), Rejection> {
+        if it.holder.as_ref() == Some(&by) {
+            it.emit(UniqueEvent::Released { by });
+        }
+        Ok(())
+    }
+
+    fn is_internal(_: &UniqueCommand) -> bool {
+        true
     }
 }
 

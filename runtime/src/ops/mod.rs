@@ -2,7 +2,9 @@
 
 mod backup;
 mod describe;
+mod import;
 mod incident;
+pub(crate) mod lines;
 pub(crate) mod metrics;
 pub(crate) mod rehearse;
 mod restore;

@@ -76,11 +76,11 @@ impl Context {
         if log.dump().next().is_some() {
             return Err(Error::Setup("a rehearsal needs an empty folder".into()));
         }
-        let (head, samples) = backup::load(self.name, backup, log)?;
+        let (head, samples) = backup::load(self.name, backup, log, &mut |_| Ok(false))?;
         let mut report = Rehearsal { events: head.position, ..Rehearsal::default() };
         report.obstacles = self.sources.check_drift(log)?.0;
         self.read_every_event(log, &mut report.obstacles)?;
-        let reactions = self.reconcile_subscriptions(log, false)?;
+        let reactions = self.reconcile_subscriptions(log)?;
         report.obstacles.extend(reactions.objections);
         (report.new, report.gone) = (reactions.new, reactions.gone);
 

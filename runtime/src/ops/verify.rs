@@ -9,6 +9,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::engine::command::{snapshot_table, stored_snapshot};
+use crate::engine::log::erasures::Rounds;
 use crate::engine::subscribe::view::{Generation, PAST_ROWS, Projector, ViewPlan, checkpoint};
 use crate::engine::wiring::Context;
 use crate::model::error::{Error, Result};
@@ -99,10 +100,22 @@ impl Context {
         progress: &mut dyn FnMut(&str),
     ) -> Result {
         progress("comparing snapshots");
-        let snapshots = log.table(&snapshot_table(log))?;
+        let rounds = Rounds::read(log)?;
+        // The tables are about to be replaced.
+        if rounds.last > rounds.finished {
+            verified.streams = streams.len() as u64;
+            return Ok(());
+        }
+        let mut tables = BTreeMap::new();
+        for plan in &self.aggregates {
+            let name =
+                snapshot_table(log, rounds.of_aggregates(), plan.snapshot_label()?.as_deref());
+            tables.insert(plan.name, log.table(&name)?);
+        }
         for stream in streams {
             verified.streams += 1;
-            if let Some((version, state)) = stored_snapshot(&*snapshots, &stream)?
+            if let Some(snapshots) = tables.get(&*stream.aggregate)
+                && let Some((version, state)) = stored_snapshot(&**snapshots, &stream)?
                 && let Some(replayed) = self.replay_state(log, &stream, version, &state)
             {
                 same(replayed?.is_none(), || format!("the snapshot of {stream}"))?;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::source::{Source, Sources};
+use crate::model::erasure::ERASURE;
 use crate::model::error::{Error, Result};
 use crate::model::json;
 use crate::schema::shape::Shape;
@@ -77,7 +78,8 @@ impl Sources {
 
     /// A contract on the context's own events adds nothing to what their aggregate says.
     fn written(&self) -> impl Iterator<Item = &Source> {
-        self.0.iter().filter(|source| !source.is_contract || source.context.is_some())
+        let sources = self.0.iter().filter(|source| source.aggregate != ERASURE);
+        sources.filter(|source| !source.is_contract || source.context.is_some())
     }
 
     fn first_misread(

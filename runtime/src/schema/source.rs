@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::event_type::EventType;
 use super::upcast::Upcaster;
 use crate::model::envelope::Envelope;
 use crate::model::error::{Error, Result};
 use crate::model::event::{Contract, Event, types_of};
-use crate::model::payload::Payload;
+use crate::model::payload::{HOLDING, Payload};
 use crate::model::recorded::Recorded;
 use crate::schema::shape::Shape;
 
@@ -71,10 +73,17 @@ impl Source {
         !self.is_contract || self.types.contains(&kind)
     }
 
+    /// Whether a stored event may read as one that it takes.
+    pub fn may_take(&self, stored: &Payload) -> bool {
+        !self.is_contract
+            || stored.type_version == HOLDING
+            || self.takes(stored.kind())
+            || self.upcasters.iter().any(|one| one.kind == stored.kind())
+    }
+
     /// Visits whatever `stored` reads as, if it is of this source.
     pub fn read(&self, stored: &Recorded, mut visit: impl FnMut(&Recorded) -> Result) -> Result {
-        let may_take = |kind| self.takes(kind) || self.upcasters.iter().any(|one| one.kind == kind);
-        if !self.holds(stored) || (self.is_contract && !may_take(stored.kind())) {
+        if !self.holds(stored) || !self.may_take(&stored.payload) {
             return Ok(());
         }
         self.each(stored, |event| {
@@ -84,6 +93,14 @@ impl Source {
 
     pub fn try_reading(&self, stored: &Recorded) -> Result {
         self.read(stored, |event| (self.decode)(&event.payload))
+    }
+
+    /// Fails unless an event of an aggregate's own type can be read.
+    pub fn check(&self, stored: &Payload) -> Result {
+        match self.upcast(stored)? {
+            Some(events) => events.iter().try_for_each(self.decode),
+            None => (self.decode)(stored),
+        }
     }
 }
 
@@ -116,6 +133,11 @@ impl Source {
         let version = stored.type_version;
         if (version == 1 && !self.is_versioned()) || version == self.version_of(stored.kind()) {
             return Ok(None);
+        }
+        if let Some(held) = stored.held()? {
+            let held = held.into_iter().filter(|event| self.may_take(event));
+            let upcast = held.map(|event| Ok(self.upcast(&event)?.unwrap_or_else(|| vec![event])));
+            return upcast.flatten_ok().collect::<Result<_>>().map(Some);
         }
         let upcaster = self.upcaster(stored.kind(), version).ok_or_else(|| {
             Error::failed(format!("no upcaster reads version {version} of `{}`", stored.kind()))

@@ -1,4 +1,4 @@
-//! Reads old versions of events as the code has them now. What is stored is never rewritten.
+//! Reads old versions of events as the code has them now.  What is stored stays as it is.
 
 use serde::de::DeserializeOwned;
 

@@ -6,7 +6,7 @@ use std::io::Read;
 use super::bulk::BulkWriter;
 use super::frame::{self, CLOSES, Frame, FrameWriter, Kind, PREAMBLE_BYTES};
 use super::record::{Head, Record};
-use super::{Dump, Storage, check_context};
+use super::{Dump, Edit, Storage, check_context};
 use crate::model::error::{Error, Result};
 
 pub(super) const KIND: &Kind = b"bailiwick backup";
@@ -83,23 +83,29 @@ pub(crate) fn read(
     }
 }
 
-/// Appends all of a backup to an empty log, and returns the values under [`SAMPLE_KEY`].
+/// Appends all of a backup to an empty log, as `edit` leaves it, and returns the values under
+/// [`SAMPLE_KEY`].
 pub(crate) fn load(
     context: &str,
     input: impl Read,
     log: &dyn Storage,
+    edit: &mut Edit,
 ) -> Result<(Head, Vec<Vec<u8>>)> {
-    let (mut writer, mut witnesses) = (BulkWriter::new(log), Vec::new());
-    let head = read(context, input, |mut records| {
-        records.retain_mut(|record| match record {
-            Record::KeyValue { key, value } if key == SAMPLE_KEY => {
-                witnesses.extend(value.take());
-                false
+    let (mut writer, mut witnesses, mut gathered) = (BulkWriter::new(log), Vec::new(), Vec::new());
+    let head = read(context, input, |records| {
+        for record in records {
+            match record {
+                Record::KeyValue { key, value } if key == SAMPLE_KEY => witnesses.extend(value),
+                record => gathered.push(record),
             }
-            _ => true,
-        });
-        records.into_iter().try_for_each(|record| writer.push(record))
+        }
+        if gathered.last().is_some_and(Record::continues) {
+            return Ok(());
+        }
+        edit(&mut gathered)?;
+        gathered.drain(..).try_for_each(|record| writer.push(record))
     })?;
+    gathered.into_iter().try_for_each(|record| writer.push(record))?;
     writer.finish()?;
     Ok((head, witnesses))
 }

@@ -19,7 +19,7 @@ impl<'a> BulkWriter<'a> {
 
     pub fn push(&mut self, record: Record) -> Result {
         self.bytes += record.size();
-        let continues = matches!(&record, Record::Commit(commit) if commit.continues);
+        let continues = record.continues();
         self.group.push(record);
         if self.bytes >= GROUP_BYTES && !continues {
             std::mem::replace(self, Self::new(self.log)).finish()?;

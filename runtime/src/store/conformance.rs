@@ -35,6 +35,7 @@ for_each_store!(
     keys_claims_and_values_are_found,
     a_dump_is_every_record_in_order,
     a_dump_beside_writes_ends_with_a_whole_commit,
+    a_rewrite_changes_every_way_of_reading_and_keeps_what_is_appended_meanwhile,
     tables_are_ordered_and_can_be_dropped,
     long_keys_keep_their_order,
     a_record_past_the_limits_of_a_command_is_read_back,
@@ -155,6 +156,50 @@ fn a_dump_beside_writes_ends_with_a_whole_commit(store: Store) {
     commit_of(10_001..=100_000);
     let records = first.into_iter().chain(dump).flat_map(Result::unwrap).count();
     assert!([10_000, 100_000].contains(&records), "{records}");
+}
+
+fn a_rewrite_changes_every_way_of_reading_and_keeps_what_is_appended_meanwhile(store: Store) {
+    let log = store.open("test").unwrap();
+    let keyed = |n: u64| {
+        let receipt = Receipt { key: n.into(), fingerprint: n, outcome: Ok(Default::default()) };
+        Record::Commit(Commit {
+            receipt: Some(receipt.into()),
+            continues: !n.is_multiple_of(500),
+            ..commit("a", n..=n)
+        })
+    };
+    let values = ["gone", "changed"].map(|key| Record::put(key.into(), &"old"));
+    let mut records = append(&*log, (1..=3000).map(keyed).chain(values));
+    let change = |record: &mut Record| match record {
+        Record::Commit(it) if it.version % 1000 == 999 => {
+            it.events = vec![Payload::from_parts("Did", 2, &format!("{:?}", "long".repeat(9000)))];
+            true
+        }
+        Record::KeyValue { key, value } => {
+            *value = (key == "changed").then(|| vec![1]);
+            true
+        }
+        _ => false,
+    };
+    records.iter_mut().for_each(|record| _ = change(record));
+    let mut version = 3000;
+    let mut edit = |batch: &mut [Record]| {
+        assert!(!batch.last().unwrap().continues());
+        version += 1;
+        records.extend(append(&*log, [Record::Commit(commit("a", version..=version))]));
+        Ok(batch.iter_mut().map(change).filter(|is_changed| *is_changed).count() > 0)
+    };
+    log.rewrite(&mut edit).unwrap();
+    records.extend(append(&*log, [Record::Commit(commit("b", 1..=1))]));
+    now_and_reopened(&store, log, |log| {
+        assert!(log.dump().flat_map(Result::unwrap).eq(records.clone()));
+        let stored = records[1998].clone().into_commit().unwrap();
+        assert_eq!(log.stream(&stream("a"), 1998, 1).unwrap()[0].payload, stored.events[0]);
+        assert_eq!(log.read(After::Position(1998), 1).unwrap()[0].payload, stored.events[0]);
+        assert_eq!(log.stream(&stream("a"), 2999, 100).unwrap().len() as u64, version - 2999);
+        assert_eq!(log.receipts(&[1999]).unwrap(), [Some(stored)]);
+        assert_eq!((log.value("gone"), log.value("changed")), (Ok(None), Ok(Some(vec![1]))));
+    });
 }
 
 fn tables_are_ordered_and_can_be_dropped(store: Store) {

@@ -57,6 +57,10 @@ pub(crate) trait EventLog: Send + Sync {
 
     /// Every record up to the present head, in order and in batches.
     fn dump(&self) -> Dump;
+
+    /// Passes every record up to the present head through `edit`, in order, and keeps what it
+    /// changes. Reads and appends go on meanwhile. After an error, any part of that may have been kept.
+    fn rewrite(&self, edit: &mut Edit) -> Result;
 }
 
 /// What the store checks in the same transaction as an append.
@@ -75,6 +79,10 @@ pub(crate) type Events<'a> = Box<dyn Iterator<Item = Result<Recorded>> + 'a>;
 pub(crate) type Streams<'a> = Box<dyn Iterator<Item = Result<Vec<Recorded>>> + 'a>;
 
 pub(crate) type Dump = Box<dyn Iterator<Item = Result<Vec<Record>>> + Send>;
+
+/// Changes some records, and tells whether it has. They end with a whole commit. It must leave the
+/// streams, the keys and the number of events as they are.
+pub(crate) type Edit<'a> = dyn FnMut(&mut [Record]) -> Result<bool> + 'a;
 
 /// Where a read starts.
 #[derive(Debug, Clone, Copy)]

@@ -20,7 +20,7 @@ pub fn fuzz_decoders(bytes: &[u8]) {
     }
     for input in [bytes, &[&preamble, bytes].concat(), &[preamble, forged].concat()] {
         let log = Store::memory_with_seed(0).open("fuzz").unwrap();
-        if let Ok((head, _)) = backup::load("fuzz", input, &*log) {
+        if let Ok((head, _)) = backup::load("fuzz", input, &*log, &mut |_| Ok(false)) {
             assert_eq!(log.read(After::Offset(0), usize::MAX).unwrap().len() as u64, head.offset);
         }
     }

@@ -133,7 +133,7 @@ impl Store {
             Location::Folder(path) => embedded::create_from(path, context, fill),
             #[cfg(feature = "postgres")]
             Location::Postgres(address) => postgres::create_from(address, context, fill),
-            _ => Err(Error::Setup("restore into a folder or a database".into())),
+            _ => Err(Error::Setup("give a folder or a database to make the store in".into())),
         }
     }
 

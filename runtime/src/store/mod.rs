@@ -34,7 +34,7 @@ pub(crate) mod planted;
 use event_log::EventPage;
 #[cfg(feature = "sinks")]
 pub(crate) use event_log::commits_of;
-pub(crate) use event_log::{After, Condition, Dump, EventLog, Events, whole_commits};
+pub(crate) use event_log::{After, Condition, Dump, Edit, EventLog, Events, whole_commits};
 use identity::{check_context, check_format, this_build};
 pub(crate) use key_values::KeyValues;
 pub use location::Store;

@@ -15,6 +15,12 @@ pub(crate) trait Tables: Send + Sync {
     /// Deletes the tables whose names `keep` does not take, but for the snapshots of other nodes.
     fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result;
 
+    /// As [`keep_tables`](Self::keep_tables), but it spares no node's snapshots, and succeeds only
+    /// once the files of all deleted tables, and any remains of unfinished writes, are gone.
+    fn purge(&self, keep: &dyn Fn(&str) -> bool) -> Result {
+        self.keep_tables(keep)
+    }
+
     /// Identifies this program among those that may have written tables.
     fn build(&self) -> u64;
 }

@@ -6,6 +6,7 @@
 //! | A workflow | [`workflow`] |
 //! | A projection | [`projection`] |
 //! | A process | [`process`] |
+//! | A redaction | [`redaction`] |
 //!
 //! Every expectation is exact: an extra event, command or row fails the test, with a diff. Each
 //! specification also prints itself as prose, which `cargo test -- --show-output` shows.
@@ -22,6 +23,7 @@ mod pin;
 mod process;
 mod projection;
 mod prose;
+mod redaction;
 #[cfg(feature = "simulator")]
 mod simulation;
 mod workflow;
@@ -30,6 +32,7 @@ pub use aggregate::{Given, Outcome, Then, given};
 pub use pin::pin;
 pub use process::{ProcessSpec, Ticked, process};
 pub use projection::{ProjectionSpec, projection};
+pub use redaction::{Redacted, RedactionSpec, redaction};
 #[cfg(feature = "simulator")]
 pub use simulation::{Counterexample, History, Simulated, Simulation, World};
 pub use workflow::{Answered, WorkflowSpec, workflow};

@@ -9,6 +9,7 @@ mod callers;
 mod changes;
 mod commands;
 mod dead_letters;
+mod erasure;
 #[cfg(feature = "http")]
 mod feeds;
 mod fixture;
@@ -19,6 +20,7 @@ mod history;
 mod http;
 #[cfg(feature = "http")]
 mod http_limits;
+mod import;
 mod joint;
 #[cfg(feature = "http")]
 mod keys;
@@ -30,6 +32,7 @@ mod model;
 mod nodes;
 #[cfg(feature = "postgres")]
 mod nodes_apart;
+mod people;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "postgres")]

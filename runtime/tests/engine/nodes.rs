@@ -282,7 +282,7 @@ async fn a_backup_moves_a_context_to_postgres_and_back() {
             assert_eq!(whole().restore(&saved[..], store.clone()), Ok(events.len() as u64));
             assert_mentions(
                 whole().restore(&saved[..], store.clone()).unwrap_err(),
-                &["never overwrites"],
+                &["never overwritten"],
             );
         }
         let runtime = start(whole(), &store).await;

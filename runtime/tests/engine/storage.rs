@@ -258,7 +258,7 @@ async fn a_cut_or_damaged_backup_is_refused_and_no_store_is_overwritten() {
     assert_eq!(context().restore(&backup[..], Store::folder(folder.path())), Ok(3000));
     assert_mentions(
         context().restore(&backup[..], Store::folder(folder.path())).unwrap_err(),
-        &["never overwrites"],
+        &["never overwritten"],
     );
 }
 

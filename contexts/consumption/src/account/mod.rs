@@ -12,7 +12,7 @@ use bailiwick::{Aggregate, Claim, Decision, Rejection};
 use serde::{Deserialize, Serialize};
 
 pub use calendar::Schedule;
-pub use recording::{Batch, Counts, Refusal};
+pub use recording::{Batch, Counts, Refusal, claim_imported};
 pub use state::{AccountEvent, AccountState, Count, Outlook, Tally};
 pub use terms::{Plan, Terms};
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use bailiwick::{Claim, Claimed, Rejection};
+use bailiwick::{Claim, Claimed, Envelope, Imported, Rejection};
 use contracts::catalog::Aggregation;
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,7 @@ fn count(
     it: &mut Deciding,
 ) -> Result<Option<Usage>, Rejection> {
     usage.check()?;
-    match it.claim(usage.identity().with_value(usage.content() as u64)) {
+    match it.claim(usage.claim()) {
         Claimed::New => periods.of(usage)?.count(usage, it).map(Some),
         Claimed::Repeat => Ok(None),
         Claimed::Conflict => {
@@ -86,6 +86,13 @@ fn count(
             let cause = format!("the id {id} from the source {source} is known with other values");
             Err(Rejection::new("id-reused", cause))
         }
+    }
+}
+
+/// Keeps the records in an imported history from being counted again.
+pub fn claim_imported(event: &Envelope<AccountEvent>, imported: &mut Imported) {
+    if let AccountEvent::UsageRecorded { records } = &event.data {
+        records.iter().for_each(|usage| imported.claim(usage.claim()));
     }
 }
 

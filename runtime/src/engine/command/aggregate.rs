@@ -40,7 +40,7 @@ pub trait AnyAggregate: Send + Sync {
         at: Option<Moment>,
     ) -> BoxFuture<'a, Result<(u64, String)>>;
 
-    fn metrics(&self) -> &AggregateMetrics;
+    fn metrics(&self) -> &Arc<AggregateMetrics>;
 
     /// The name of the Rust type that decides.
     fn type_name(&self) -> &'static str;
@@ -88,7 +88,7 @@ impl<A: Aggregate, T: Target> AnyAggregate for HostedAggregate<A, T> {
         .boxed()
     }
 
-    fn metrics(&self) -> &AggregateMetrics {
+    fn metrics(&self) -> &Arc<AggregateMetrics> {
         &self.bus.metrics
     }
 

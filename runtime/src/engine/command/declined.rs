@@ -161,6 +161,10 @@ impl RecentlyDeclined {
         }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self { count: self.count, ..Self::default() };
+    }
+
     pub fn get(&self, number: u64) -> Option<Declined> {
         self.by_number.get(&number).cloned()
     }

@@ -56,7 +56,7 @@ impl DedupIndex {
             let claims = guarded(|| job.command.as_ref().map_or(vec![], |c| aggregate.claims(c)))?;
             let listed = claims.into_iter().map(|Claim { identity, .. }| Listed {
                 identity,
-                scoped: scope(A::NAME, &job.address, identity),
+                scoped: claim_digest(A::NAME, &job.address, identity),
                 stored: None,
             });
             Ok(listed.collect())
@@ -119,7 +119,7 @@ impl DedupIndex {
         batch: u64,
     ) -> Vec<(Digest, u64)> {
         let take = |claim: Claim| {
-            let scoped = scope(aggregate, address, claim.identity);
+            let scoped = claim_digest(aggregate, address, claim.identity);
             self.take(scoped, claim.value, batch);
             (scoped, claim.value)
         };
@@ -127,6 +127,7 @@ impl DedupIndex {
     }
 }
 
-fn scope(aggregate: &str, Address { tenant, id }: &Address, identity: Digest) -> Digest {
+/// The digest that a claim is stored under. A claim belongs to one aggregate.
+pub fn claim_digest(aggregate: &str, Address { tenant, id }: &Address, identity: Digest) -> Digest {
     digest(&[b"c", tenant.qualify(aggregate).as_bytes(), id.as_bytes(), &identity.to_le_bytes()])
 }

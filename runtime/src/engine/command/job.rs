@@ -110,7 +110,9 @@ impl Expected {
 impl Key {
     /// The reply to a repeat, given the commit that holds the first one's receipt.
     pub fn replay(self, first: Commit, source: &Source) -> Result<Reply> {
-        if first.receipt.as_ref().is_none_or(|receipt| receipt.fingerprint != self.fingerprint) {
+        // An erasure blanks a fingerprint, which could confirm a guess at the command.
+        if first.receipt.as_ref().is_none_or(|it| ![0, self.fingerprint].contains(&it.fingerprint))
+        {
             return Err(Error::KeyReused);
         }
         let mut reply = reply_to(first, Answer::default())?;

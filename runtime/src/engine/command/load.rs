@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::snapshots::{self, Snapshot, Snapshots, snapshot_key};
+use super::snapshots::{self, Snapshot, snapshot_key};
 use crate::engine::log::LogReader;
 use crate::model::aggregate::{Aggregate, State};
 use crate::model::error::{Result, guarded};
@@ -16,6 +16,7 @@ use crate::model::recorded::Recorded;
 use crate::model::tenant::Address;
 use crate::schema::source::Source;
 use crate::store::record::Stream;
+use crate::store::watched::Watched;
 use crate::store::{DerivedTable, EventLog, Storage};
 
 /// Aggregates that are loaded together get a short first read each.
@@ -128,7 +129,8 @@ pub enum Loading<S> {
 #[derive(Clone)]
 pub struct Loader {
     pub log: Arc<LogReader>,
-    pub snapshots: Arc<dyn DerivedTable>,
+    /// An erasure replaces the table.
+    pub snapshots: Watched<Arc<dyn DerivedTable>>,
     pub source: Arc<Source>,
 }
 
@@ -138,7 +140,7 @@ impl Loader {
         &self,
         ids: Vec<Address>,
     ) -> Vec<(Address, Result<Loading<A::State>>)> {
-        let Self { snapshots, source, .. } = self.clone();
+        let (snapshots, source) = (self.snapshots.get(), self.source.clone());
         let begin = move |log: &dyn Storage, ids: &[Address]| -> Result<Vec<_>> {
             let keys = Vec::from_iter(ids.iter().map(|id| snapshot_key(A::NAME, id)));
             let mut starts = Vec::with_capacity(keys.len());
@@ -180,14 +182,6 @@ impl Loader {
                 Ok(if more { Loading::Begun(loaded) } else { Loading::Done(loaded) })
             });
             loading = next.await?;
-        }
-    }
-
-    /// Saves snapshots. Call it only once the events that they cover are durable.
-    pub async fn save(&self, snapshots: Snapshots) {
-        let table = self.snapshots.clone();
-        if let Err(error) = self.log.threads.run(move || snapshots.write_to(&*table)).await {
-            tracing::warn!("snapshots were not saved: {error}");
         }
     }
 

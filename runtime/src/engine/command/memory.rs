@@ -37,6 +37,8 @@ pub struct Memory<A: Aggregate> {
     epoch: Arc<Epoch>,
     /// The last batch in which a refused decision had already changed an aggregate's state.
     spoiled_at: u64,
+    /// Whether the loads under way may give what has been erased.
+    pub has_forgotten: bool,
     /// The aggregates that commands wait to involve, which the shard has yet to load.
     pub wanted: Vec<(Address, oneshot::Sender<Result<Turn>>)>,
     shard: Notifier,
@@ -97,14 +99,26 @@ pub trait AnyMemory: Any + Send {
 
     /// Ends the batch that is being decided.
     fn seal(&mut self) -> Sealed;
+
+    /// Forgets every aggregate, because their events may have been redacted. No command fails by it.
+    fn forget(&mut self);
 }
 
 impl<A: Aggregate> Memory<A> {
     pub fn new(setup: Arc<MemorySetup>, epochs: EpochCounter, shard: Notifier) -> Self {
         let (cache, epoch) = (Cache::new(setup.cache_capacity), epochs.current());
-        let unsaved =
-            Unsaved { setup, snapshots: Snapshots::default(), batch: 1, durable: Arc::default() };
-        Self { cache, unsaved, epochs, epoch, spoiled_at: 0, wanted: Vec::new(), shard }
+        let snapshots = Snapshots::new(setup.loader.snapshots.get());
+        let unsaved = Unsaved { setup, snapshots, batch: 1, durable: Arc::default() };
+        Self {
+            cache,
+            unsaved,
+            epochs,
+            epoch,
+            spoiled_at: 0,
+            has_forgotten: false,
+            wanted: Vec::new(),
+            shard,
+        }
     }
 
     /// Forgets every aggregate, and begins a new epoch if the last has ended. Wait for the
@@ -112,7 +126,7 @@ impl<A: Aggregate> Memory<A> {
     pub fn clear(&mut self) {
         self.cache.clear();
         (self.epoch, self.spoiled_at) = (self.epochs.current(), 0);
-        self.unsaved.snapshots = Snapshots::default();
+        self.unsaved.snapshots.take();
     }
 
     /// The aggregate's version, if it is in the cache. It then stays until this batch is durable.
@@ -137,7 +151,7 @@ impl<A: Aggregate> Memory<A> {
     pub fn last_snapshots(&mut self) -> Option<Snapshots> {
         let is_durable =
             self.unsaved.durable() + 1 == self.unsaved.batch && !self.epoch.has_ended();
-        is_durable.then(|| std::mem::take(&mut self.unsaved.snapshots))
+        is_durable.then(|| self.unsaved.snapshots.take())
     }
 }
 
@@ -207,6 +221,12 @@ impl<A: Aggregate> AnyMemory for Memory<A> {
         Some((events, extended))
     }
 
+    fn forget(&mut self) {
+        self.cache.clear();
+        (self.spoiled_at, self.has_forgotten) = (self.unsaved.batch, true);
+        self.unsaved.snapshots = Snapshots::new(self.unsaved.setup.loader.snapshots.get());
+    }
+
     fn seal(&mut self) -> Sealed {
         let Unsaved { setup, snapshots, batch, durable } = &mut self.unsaved;
         let snapshots = snapshots.take_if_due(setup.snapshot_every).map(|it| (it, setup.clone()));
@@ -220,7 +240,7 @@ impl Sealed {
     pub fn commit(self) {
         self.durable.store(self.number, Ordering::Release);
         if let Some((snapshots, setup)) = self.snapshots {
-            tokio::spawn(async move { setup.loader.save(snapshots).await });
+            tokio::spawn(async move { snapshots.save(&setup.loader.log).await });
         }
     }
 }

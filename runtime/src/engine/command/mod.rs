@@ -6,6 +6,7 @@ mod aggregate;
 mod batch;
 mod bus;
 mod cache;
+mod caches;
 mod decider;
 mod declined;
 mod dedup;
@@ -26,8 +27,10 @@ mod waiting;
 pub(crate) use admission::Admission;
 pub(crate) use aggregate::{AnyAggregate, HostedAggregate};
 pub(crate) use bus::{CommandBus, ConditionalSender, FollowUps, PreconditionSource, WorkflowSlot};
+pub(crate) use caches::{Caches, TypeCache};
 pub(crate) use decider::ShardSetup;
 pub use declined::Declined;
+pub(crate) use dedup::claim_digest;
 pub(crate) use handler::{Handle, HandlerSetup};
 #[cfg(any(feature = "cluster", feature = "http"))]
 pub(crate) use job::Expected;

@@ -68,7 +68,7 @@ impl<A: Aggregate> Worker for Shard<A> {
     async fn stop(&mut self) -> Result {
         let snapshots = self.lock_own().await.own::<A>().last_snapshots();
         if let Some(snapshots) = snapshots {
-            self.setup.loader.save(snapshots).await;
+            snapshots.save(&self.setup.loader.log).await;
         }
         Ok(())
     }

@@ -1,5 +1,9 @@
 //! Snapshots as they are stored: the state as JSON, then its time, then its version.
 
+use std::sync::Arc;
+
+use crate::engine::log::LogReader;
+use crate::engine::log::erasures::Round;
 use crate::model::error::Result;
 use crate::model::tenant::Address;
 use crate::store::record::Stream;
@@ -8,9 +12,14 @@ use crate::store::{DerivedTable, Tables};
 /// How the name of each table of snapshots starts.
 pub const SNAPSHOT_TABLES: &str = "snapshots.";
 
-/// Snapshots belong to the build that wrote them, because nothing else tells that `apply` changed.
-pub fn snapshot_table(tables: &dyn Tables) -> String {
-    format!("{SNAPSHOT_TABLES}{:016x}", tables.build())
+/// The name of the table for an aggregate type's snapshots since a `round` of erasure. Without a
+/// `label` they belong to the build that wrote them, because nothing else tells that `apply` changed.
+pub fn snapshot_table(tables: &dyn Tables, round: Round, label: Option<&str>) -> String {
+    let owner = label.map_or_else(|| format!("{:016x}", tables.build()), Into::into);
+    match round {
+        0 => format!("{SNAPSHOT_TABLES}{owner}"),
+        _ => format!("{SNAPSHOT_TABLES}{round}.{owner}"),
+    }
 }
 
 pub fn snapshot_key(aggregate: &str, Address { tenant, id }: &Address) -> Vec<u8> {
@@ -51,14 +60,23 @@ pub struct Snapshot {
 }
 
 /// Snapshots gather here, so that few commits pay for a write to their table.
-#[derive(Default)]
 pub struct Snapshots {
+    /// The table of the round that the states were loaded in.
+    table: Arc<dyn DerivedTable>,
     taken: Vec<Snapshot>,
     events: u64,
     bytes: usize,
 }
 
 impl Snapshots {
+    pub fn new(table: Arc<dyn DerivedTable>) -> Self {
+        Self { table, taken: Vec::new(), events: 0, bytes: 0 }
+    }
+
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.table.clone()))
+    }
+
     pub fn extend(&mut self, snapshot: Option<Snapshot>) {
         if let Some(snapshot) = snapshot {
             self.events += snapshot.events;
@@ -70,11 +88,14 @@ impl Snapshots {
     pub fn take_if_due(&mut self, snapshot_every: u64) -> Option<Self> {
         let due =
             self.events >= snapshot_every * 16 || self.taken.len() >= 16 || self.bytes >= 256 << 10;
-        due.then(|| std::mem::take(self))
+        due.then(|| self.take())
     }
 
-    pub fn write_to(self, table: &dyn DerivedTable) -> Result {
-        let changes = self.taken.into_iter().map(|taken| (taken.key, Some(taken.value)));
-        table.write(changes.collect(), self.events)
+    /// Call it only once the events that they cover are durable.
+    pub async fn save(self, log: &LogReader) {
+        let changes = self.taken.into_iter().map(|taken| (taken.key, Some(taken.value))).collect();
+        if let Err(error) = log.threads.run(move || self.table.write(changes, self.events)).await {
+            tracing::warn!("snapshots were not saved: {error}");
+        }
     }
 }

@@ -112,6 +112,10 @@ impl<A: Aggregate> Waiting<A> {
 
     /// Caches the aggregates that have loaded, and gives the commands that can go on.
     pub fn resume(&mut self, memory: &mut Memory<A>) -> Vec<Job<A::Command>> {
+        if std::mem::take(&mut memory.has_forgotten) {
+            self.loads.cancel();
+            self.unstarted = self.cold.keys().cloned().collect();
+        }
         for (address, answer) in std::mem::take(&mut memory.wanted) {
             match memory.cache.get_mut(&address) {
                 Some(_) => _ = answer.send(Ok(Turn::default())),

@@ -3,6 +3,7 @@
 mod clock;
 mod committer;
 mod cursor;
+pub(crate) mod erasures;
 mod precondition;
 mod reader;
 

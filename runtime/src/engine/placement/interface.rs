@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 #[cfg(feature = "cluster")]
 use super::{Destination, Endpoint, destination::Routed};
 use crate::engine::actor::Child;
-use crate::engine::command::PreconditionSource;
+use crate::engine::command::{Caches, PreconditionSource};
 use crate::engine::status::Node;
 use crate::engine::subscribe::view::{ServedView, ViewSource};
 use crate::engine::subscribe::{Control, SubscriberHandle, SubscriberStatus};
@@ -43,7 +43,11 @@ pub trait Placement: Send + Sync {
     }
 
     /// Starts to run this node's share of the work. Call it once, after the methods above.
-    fn start(&self, subscribers: Vec<SubscriberActor>) -> BoxFuture<'_, Result>;
+    fn start(
+        &self,
+        subscribers: Vec<SubscriberActor>,
+        caches: Arc<Caches>,
+    ) -> BoxFuture<'_, Result>;
 
     /// Controls a subscriber, wherever it runs.
     fn control<'a>(
@@ -56,6 +60,11 @@ pub trait Placement: Send + Sync {
 
     /// Makes the other nodes read the test clock, which this one has moved.
     fn share_clock(&self) -> BoxFuture<'_, Result> {
+        async { Ok(()) }.boxed()
+    }
+
+    /// Makes the other nodes [`forget`](Caches::forget) what this one has erased from the log.
+    fn share_erasure(&self) -> BoxFuture<'_, Result> {
         async { Ok(()) }.boxed()
     }
 

@@ -1,12 +1,13 @@
 //! One node, which runs everything.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::{Placement, SubscriberActor};
 use crate::engine::actor::{Backoff, Supervisor};
+use crate::engine::command::Caches;
 use crate::model::error::Result;
 
 pub struct Local {
@@ -21,7 +22,7 @@ impl Local {
 }
 
 impl Placement for Local {
-    fn start(&self, subscribers: Vec<SubscriberActor>) -> BoxFuture<'_, Result> {
+    fn start(&self, subscribers: Vec<SubscriberActor>, _: Arc<Caches>) -> BoxFuture<'_, Result> {
         async {
             let children = subscribers.into_iter().map(|it| it.child).collect();
             let supervisor = Supervisor::start(children, &self.backoff).await?;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::Tracer;
+use super::{Followers, Tracer};
 use crate::engine::log::LogReader;
+use crate::engine::log::erasures::Round;
 use crate::engine::subscribe::upstream::{Feed, Found, LONG_POLL, Pull, Pulled, Search, position};
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
@@ -29,6 +30,8 @@ pub struct LocalFeed {
     pub sources: Sources,
     pub views: BTreeMap<&'static str, Arc<dyn ViewPort>>,
     pub tracer: Tracer,
+    /// Is set if the context can erase.
+    pub followers: Option<Followers>,
 }
 
 impl Feed for LocalFeed {
@@ -58,6 +61,7 @@ impl LocalFeed {
         let log = &self.log;
         self.check_history(&pull).await?;
         let wanted = self.check_versions(&pull)?;
+        self.note_follower(pull.follower.as_deref(), pull.erased).await?;
         let deadline = tokio::time::Instant::now() + LONG_POLL;
         let (mut reached, start) = (pull.after, position(pull.after));
         loop {
@@ -67,7 +71,8 @@ impl LocalFeed {
             reached = stored.last().map(Recorded::event_id).or(reached);
             for stored in &stored {
                 let mut take = |event: &Recorded| {
-                    let is_wanted = wanted.contains(&(event.aggregate(), event.kind()));
+                    let is_wanted = wanted.contains(&(event.aggregate(), event.kind()))
+                        || (pull.follower.is_some() && event.announces_erasure());
                     events.extend(is_wanted.then(|| event.clone()));
                     Ok(())
                 };
@@ -78,7 +83,7 @@ impl LocalFeed {
                 continues.resize(events.len(), true);
                 continues.last_mut().into_iter().for_each(|last| *last &= stored.continues);
             }
-            if !pull.knows_tenants && events.iter().any(|event| event.tenant().is_some()) {
+            if pull.follower.is_none() && events.iter().any(|event| event.tenant().is_some()) {
                 let advice =
                     "has events of tenants, which this release cannot keep apart; upgrade it";
                 return Err(Error::Diverged(format!("`{}` {advice}", self.name)));
@@ -100,6 +105,13 @@ impl LocalFeed {
                     unknown: self.unknown(&pull),
                 });
             }
+        }
+    }
+
+    pub(super) async fn note_follower(&self, name: Option<&str>, erased: Round) -> Result {
+        match self.followers.as_ref().zip(name) {
+            Some((followers, name)) => followers.note(name, erased).await,
+            None => Ok(()),
         }
     }
 

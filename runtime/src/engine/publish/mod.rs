@@ -2,7 +2,10 @@
 
 mod causes;
 mod feed;
+mod followers;
+mod replacements;
 mod tail;
 
 pub(crate) use causes::Tracer;
 pub(crate) use feed::LocalFeed;
+pub(crate) use followers::Followers;

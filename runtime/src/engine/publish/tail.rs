@@ -11,8 +11,10 @@ use tokio::sync::OnceCell;
 use super::LocalFeed;
 use crate::engine::subscribe::backfill::Subscription;
 use crate::engine::subscribe::original::{Followed, Original, Tail, Tailed};
+use crate::engine::subscribe::replacements::{Erasing, RedactedSince, Replacements};
 use crate::engine::subscribe::upstream::LONG_POLL;
 use crate::model::error::{Error, Result};
+use crate::schema::source::Sources;
 use crate::store::record::Commit;
 use crate::store::{After, Storage, Store};
 
@@ -47,6 +49,7 @@ impl Followed for LocalFeed {
                 let found = format!("the address serves `{}`, not `{}`", self.name, tail.context);
                 return Err(Error::Diverged(format!("{found}; correct `--follow`")));
             }
+            self.note_follower(tail.follower.as_deref(), tail.erased).await?;
             if tail.wait {
                 let more = self.log.wait_until(|head| head.offset != tail.offset);
                 tokio::time::timeout(LONG_POLL, more).await.unwrap_or(Ok(()))?;
@@ -65,19 +68,34 @@ struct Observed {
     log: OnceCell<Arc<dyn Storage>>,
 }
 
+impl Observed {
+    async fn read<T: Send + 'static>(
+        &self,
+        context: String,
+        read: impl FnOnce(&dyn Storage) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (store, threads) = (self.store.clone(), self.store.threads());
+        let log = self.log.get_or_try_init(|| threads.run(move || store.observe(&context)));
+        let log = log.await?.clone();
+        threads.run(move || read(&*log)).await
+    }
+}
+
 impl Followed for Observed {
     fn tail(&self, tail: Tail) -> BoxFuture<'_, Result<Tailed>> {
         async move {
-            let (store, context, threads) =
-                (self.store.clone(), tail.context.clone(), self.store.threads());
-            let log = self.log.get_or_try_init(|| threads.run(move || store.observe(&context)));
-            let log = log.await?.clone();
             if tail.wait {
                 tokio::time::sleep(POLL_INTERVAL).await;
             }
-            threads.run(move || tail.read(&*log)).await
+            self.read(tail.context.clone(), move |log| tail.read(log)).await
         }
         .boxed()
+    }
+}
+
+impl Erasing for Observed {
+    fn replacements(&self, wanted: RedactedSince) -> BoxFuture<'_, Result<Replacements>> {
+        self.read(wanted.context.clone(), |log| wanted.read(log, &Sources::default())).boxed()
     }
 }
 

@@ -24,6 +24,8 @@ pub enum Control {
     Rejoin,
     /// Makes an upstream use its new feed.
     Reconnect,
+    /// Makes a subscriber catch up with the last round of erasure. A view answers once it has begun.
+    Erase,
     /// Runs a process now. Under a test clock there is no other kind of tick.
     Tick,
     /// Is answered once the subscriber has finished with all that its source has now.
@@ -58,9 +60,13 @@ impl SubscriberHandle {
         matches!(self.status.kind, SubscriberKind::Upstream | SubscriberKind::Replica)
     }
 
+    pub fn is_eraser(&self) -> bool {
+        self.status.kind == SubscriberKind::Eraser
+    }
+
     /// Controls the subscriber, which must run on this node.
     pub async fn control(&self, control: Control) -> Result {
-        if control == Control::Settle && !self.is_ingestor() {
+        if control == Control::Settle && !self.is_ingestor() && !self.is_eraser() {
             return self.status.reach(self.log.latest_head().await?).await;
         }
         self.mailbox.ask(|answer| (control, answer)).await

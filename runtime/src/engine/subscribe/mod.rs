@@ -7,6 +7,7 @@ mod order;
 pub(crate) mod original;
 mod progress;
 pub(crate) mod reaction;
+pub(crate) mod replacements;
 mod runner;
 #[cfg(feature = "sinks")]
 pub(crate) mod sink;
@@ -16,4 +17,4 @@ pub(crate) mod view;
 
 pub(crate) use handle::{Control, ControlRequest, DeadLetterAction, SubscriberHandle};
 pub(crate) use progress::{Progress, SubscriberStatus};
-pub(crate) use runner::RunnerSetup;
+pub(crate) use runner::{Consumer, RunnerSetup, Stepped};

@@ -8,7 +8,9 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::backfill::{Backfill, Subscription};
+use super::replacements::Erasing;
 use crate::engine::log::LogReader;
+use crate::engine::log::erasures::Round;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
 use crate::store::record::{Commit, Head};
@@ -20,18 +22,22 @@ use crate::store::record::{Commit, Head};
 pub struct Original(pub(crate) Arc<dyn Followed>);
 
 /// The seam between a replica and its original.
-pub(crate) trait Followed: Send + Sync {
+pub(crate) trait Followed: Erasing {
     fn tail(&self, tail: Tail) -> BoxFuture<'_, Result<Tailed>>;
 }
 
 /// Asks for the events after those that a replica has.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tail {
     pub context: String,
     pub offset: u64,
     pub last: Option<EventId>,
     pub limit: usize,
     pub wait: bool,
+    /// The replica's name, and the last of the original's rounds of erasure that it has followed.
+    pub follower: Option<String>,
+    #[serde(default)]
+    pub erased: Round,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,7 +84,7 @@ impl Following {
     }
 
     async fn ask(&self, limit: usize) -> Result<Tailed> {
-        let tail = Tail { context: self.context.into(), offset: 0, last: None, limit, wait: false };
+        let tail = Tail { context: self.context.into(), limit, ..Tail::default() };
         let asked = tokio::time::timeout(self.timeout, self.original.0.tail(tail)).await;
         asked.map_err(Error::failed).flatten()
     }

@@ -69,7 +69,7 @@ pub struct RunnerSetup {
 }
 
 impl RunnerSetup {
-    pub(super) fn child<C: Consumer>(&self, make: impl Fn() -> C + Send + Sync + 'static) -> Child {
+    pub fn child<C: Consumer>(&self, make: impl Fn() -> C + Send + Sync + 'static) -> Child {
         let setup = self.clone();
         self.handle.child(move || Runner {
             consumer: make(),

@@ -15,20 +15,25 @@ use super::rules::Rules;
 use super::runtime::{Running, Runtime, Scheduled};
 use super::services::Services;
 use crate::engine::actor::{Child, Notifier, Supervisor};
-use crate::engine::command::{FollowUps, Loader, Memories, Sharding, snapshot_table};
+use crate::engine::command::{
+    Caches, FollowUps, Loader, Memories, Sharding, TypeCache, snapshot_table,
+};
+use crate::engine::erase::{self, Eraser, Redactor};
+use crate::engine::log::erasures::Rounds;
 use crate::engine::placement::SubscriberActor;
 use crate::engine::process::ProcessSetup;
-use crate::engine::publish::{LocalFeed, Tracer};
+use crate::engine::publish::{Followers, LocalFeed, Tracer};
 use crate::engine::status::SubscriberKind;
-use crate::engine::subscribe::Progress;
 use crate::engine::subscribe::backfill::Subscription;
 use crate::engine::subscribe::reaction::stored::Registration;
 use crate::engine::subscribe::reaction::{EffectSetup, ReactionSetup, Workflows};
 #[cfg(feature = "sinks")]
 use crate::engine::subscribe::sink::{self, SinkPlan};
-use crate::engine::subscribe::upstream::{Upstream, replica_child, upstream_child};
+use crate::engine::subscribe::upstream::{CopyWriter, Upstream, replica_child, upstream_child};
 use crate::engine::subscribe::view::{self, LiveView, ServedView, ViewPlan};
+use crate::engine::subscribe::{Progress, RunnerSetup, SubscriberHandle};
 use crate::model::error::{Error, Result};
+use crate::model::needs::Host;
 use crate::schema::source::Sources;
 use crate::store::record::{Head, Record};
 use crate::store::watched::Watched;
@@ -43,15 +48,24 @@ pub struct Assembly {
     upstreams: BTreeMap<&'static str, Arc<Upstream>>,
     processes: Vec<Scheduled>,
     workflows: Workflows,
+    redactors: Arc<[Redactor]>,
+    /// It is started only if the context has redactions or copies.
+    eraser: RunnerSetup,
 }
 
 impl Assembly {
-    pub fn new(services: Services, description: Description, sources: Sources) -> Self {
+    pub fn new(
+        services: Services,
+        description: Description,
+        sources: Sources,
+        redactors: Vec<Redactor>,
+    ) -> Self {
         let directory = Directory { sources, aggregates: BTreeMap::new(), views: BTreeMap::new() };
         let writers = vec![services.committer.child(&services.log)];
         let (subscribers, upstreams, processes) = Default::default();
         let (log, timeout) = (services.log.clone(), services.settings.view_wait);
         let workflows = Workflows { log, all: Vec::new(), timeout };
+        let eraser = services.runner("erasures", SubscriberKind::Eraser, Progress::default());
         Self {
             services,
             description,
@@ -61,6 +75,8 @@ impl Assembly {
             upstreams,
             processes,
             workflows,
+            redactors: redactors.into(),
+            eraser,
         }
     }
 
@@ -85,10 +101,14 @@ impl Assembly {
     }
 
     /// Call it after the views have been added, because a handler may read them.
-    pub fn add_aggregates(&mut self, plans: Vec<AggregatePlan>, rules: &Rules) -> Result {
+    pub fn add_aggregates(
+        &mut self,
+        plans: Vec<AggregatePlan>,
+        rules: &Rules,
+    ) -> Result<Arc<Caches>> {
         let log = &self.services.log;
-        let (snapshots, mut handlers) =
-            (log.storage.table(&snapshot_table(&*log.storage))?, Vec::new());
+        let round = Rounds::read(&*log.storage)?.of_aggregates();
+        let (mut handlers, mut types) = (Vec::new(), Vec::new());
         let joining = plans.iter().filter(|plan| !plan.involves.is_empty());
         let joined =
             Vec::from_iter(joining.flat_map(|it| it.involves.iter().copied().chain([it.name])));
@@ -96,6 +116,9 @@ impl Assembly {
         for plan in plans {
             let source =
                 self.directory.sources.own(plan.name).expect("each aggregate adds its source");
+            let label = plan.snapshot_label()?;
+            let table = snapshot_table(&*log.storage, round, label.as_deref());
+            let snapshots = Watched::new(log.storage.table(&table)?);
             let loader = Loader {
                 log: log.clone(),
                 snapshots: snapshots.clone(),
@@ -106,6 +129,8 @@ impl Assembly {
             let hosting =
                 Hosting { loader, sharding, rule: rules.for_commands(plan.name), services };
             let Hosted { aggregate, memories: own, children, handler } = (plan.host)(hosting);
+            let metrics = aggregate.metrics().clone();
+            types.push(TypeCache { label, snapshots, memories: own.clone(), metrics });
             self.directory.aggregates.insert(plan.name, aggregate);
             memories.insert(plan.name, own);
             actors.push(children);
@@ -116,7 +141,8 @@ impl Assembly {
             self.writers
                 .push(wire(&self.directory).map_err(blame(&format!("the handler of `{name}`")))?);
         }
-        Ok(())
+        let (log, committer) = (log.clone(), services.committer.clone());
+        Ok(Arc::new(Caches { log, committer, types, round: round.into() }))
     }
 
     pub fn add_reaction(&mut self, plan: ReactionPlan, registration: Registration) -> Result {
@@ -194,11 +220,15 @@ impl Assembly {
     /// subscriptions that have changed.
     pub fn add_ingestors(&mut self, store_is_new: bool) -> Result<Vec<Record>> {
         let (services, mut records) = (&self.services, Vec::new());
+        let writer = CopyWriter {
+            committer: services.committer.clone(),
+            eraser: self.eraser.handle.mailbox.notifier.clone(),
+        };
         if let Some(following) = services.following.clone() {
             let runner =
                 services.runner(services.name, SubscriberKind::Replica, Progress::default());
             self.subscribers.push(SubscriberActor {
-                child: replica_child(following, &runner),
+                child: replica_child(following, services.run, writer, &runner),
                 handle: runner.handle,
             });
             return Ok(records);
@@ -212,14 +242,46 @@ impl Assembly {
             )?);
             let runner = services.runner(context, SubscriberKind::Upstream, Progress::default());
             let upstream = Upstream::new(runner.handle.clone(), types);
-            let child = upstream_child(upstream.clone(), &runner);
+            let child = upstream_child(services.name, upstream.clone(), writer.clone(), &runner);
             self.subscribers.push(SubscriberActor { handle: runner.handle, child });
             self.upstreams.insert(context, upstream);
         }
         Ok(records)
     }
 
-    pub async fn launch(self, folder: Option<PathBuf>) -> Result<Runtime> {
+    /// Call it after all other subscribers have been added.
+    pub fn add_eraser(&mut self, caches: &Arc<Caches>) {
+        let Services { name, run, log, committer, clock, placement, following, .. } =
+            &self.services;
+        let handles = self.subscribers.iter().map(|it| it.handle.clone());
+        let ingestors = Vec::from_iter(handles.clone().filter(SubscriberHandle::is_ingestor));
+        if self.redactors.is_empty() && ingestors.is_empty() {
+            return;
+        }
+        let reactions = handles.filter(|it| {
+            matches!(it.status.kind, SubscriberKind::Workflow | SubscriberKind::Effect)
+        });
+        let eraser = Eraser {
+            context: name,
+            run: *run,
+            log: log.clone(),
+            committer: committer.clone(),
+            clock: clock.clone(),
+            placement: Arc::downgrade(placement),
+            redactors: self.redactors.clone(),
+            caches: caches.clone(),
+            views: self.directory.views.values().map(|view| view.served.clone()).collect(),
+            reactions: reactions.collect(),
+            ingestors,
+            upstreams: self.upstreams.clone(),
+            original: following.as_ref().map(|it| it.original.clone()),
+            unique_values: self.directory.sender().ok(),
+        };
+        let (handle, child) = (self.eraser.handle.clone(), erase::child(eraser, &self.eraser));
+        self.subscribers.push(SubscriberActor { handle, child });
+    }
+
+    pub async fn launch(self, folder: Option<PathBuf>, caches: Arc<Caches>) -> Result<Runtime> {
         let Self {
             services,
             description,
@@ -229,20 +291,22 @@ impl Assembly {
             upstreams,
             processes,
             workflows,
+            redactors,
+            ..
         } = self;
         let workflows: Arc<dyn FollowUps> = Arc::new(workflows);
         services.workflows.get_or_init(|| Arc::downgrade(&workflows));
         let handles = Vec::from_iter(subscribers.iter().map(|it| it.handle.clone()));
-        let followers = handles
-            .iter()
-            .filter(|it| !it.is_ingestor() && it.status.kind != SubscriberKind::Process);
+        let followers = handles.iter().filter(|it| {
+            !it.is_ingestor() && !it.is_eraser() && it.status.kind != SubscriberKind::Process
+        });
         let notifiers = Vec::from_iter(followers.map(|it| it.mailbox.notifier.clone()));
         let mut tasks = JoinSet::new();
         if !notifiers.is_empty() {
             tasks.spawn(notify_on_commit(services.log.head.clone(), notifiers));
         }
         let writers = Supervisor::start(writers, &services.backoff).await?;
-        services.placement.start(subscribers).await?;
+        services.placement.start(subscribers, caches).await?;
 
         let (name, log) = (services.name, services.log.clone());
         let feed = Arc::new(LocalFeed {
@@ -250,6 +314,10 @@ impl Assembly {
             log: log.clone(),
             sources: directory.sources.clone(),
             views: directory.views.iter().map(|(name, view)| (*name, view.port.clone())).collect(),
+            followers: handles
+                .iter()
+                .any(SubscriberHandle::is_eraser)
+                .then(|| Followers::new(services.committer.clone())),
             tracer: Tracer {
                 name,
                 log,
@@ -267,6 +335,8 @@ impl Assembly {
             processes,
             workflows,
             last_ticks: Default::default(),
+            can_erase: !redactors.is_empty(),
+            erasures_requested: Default::default(),
             writers,
             _tasks: tasks,
         })))

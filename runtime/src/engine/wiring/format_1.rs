@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::subscribe::backfill::Subscription;
-use crate::engine::subscribe::reaction::stored::{Held, Keys, LaneId, Registration};
+use crate::engine::subscribe::reaction::stored::{
+    FORMAT_1_ANSWERS, Held, Keys, LaneId, Registration,
+};
 use crate::model::Text;
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
@@ -21,7 +23,7 @@ use crate::store::{After, Storage, key_values};
 const MARK: &str = "format";
 /// Set while old keys remain.
 const ERASING: &str = "format/erasing";
-const OLD_PREFIXES: [&str; 4] = ["answer/", "held/", "progress/", "upstream/"];
+const OLD_PREFIXES: [&str; 4] = [FORMAT_1_ANSWERS, "held/", "progress/", "upstream/"];
 
 /// An offset, and the time at which the reaction was added.
 type Progress = (u64, Option<i64>);
@@ -77,7 +79,7 @@ fn held<'a>(
 }
 
 fn migrate_reaction(log: &dyn Storage, reaction: &Registration, writer: &mut BulkWriter) -> Result {
-    let (keys, prefix) = (Keys(&reaction.name), format!("answer/{}/", reaction.name));
+    let (keys, prefix) = (Keys(&reaction.name), format!("{FORMAT_1_ANSWERS}{}/", reaction.name));
     let has_answers = !log.values(&prefix, "", 1)?.is_empty();
     // The parts of a split event had a `+` more each.
     let keep_answer = |event: &Recorded, writer: &mut BulkWriter| {

@@ -14,6 +14,7 @@ use crate::engine::subscribe::reaction::{Dispatcher, EffectSetup, React};
 use crate::model::aggregate::Target;
 use crate::model::commands::Targets;
 use crate::model::error::Result;
+use crate::model::hash::fingerprint;
 use crate::schema::event_type::EventType;
 use crate::schema::shape::Shape;
 use crate::schema::source::Sources;
@@ -32,9 +33,20 @@ pub struct AggregatePlan {
     pub replay_state: ReplayState,
     pub commands: fn() -> Shape,
     pub state: fn() -> Shape,
+    pub snapshot_version: Option<u32>,
     /// Whether this JSON is a command that only the context may send.
     pub is_internal: fn(serde_json::Value) -> bool,
     pub handler: Option<Uses>,
+}
+
+impl AggregatePlan {
+    /// What names the type's snapshots in every build, if its state declares a version.
+    pub fn snapshot_label(&self) -> Result<Option<String>> {
+        let label = |version| {
+            Ok(format!("{}.{:016x}", self.name, fingerprint(&(version, (self.state)()))?))
+        };
+        self.snapshot_version.map(label).transpose()
+    }
 }
 
 pub struct ReactionPlan {

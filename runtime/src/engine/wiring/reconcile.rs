@@ -25,11 +25,7 @@ pub(crate) struct Reconciled {
 }
 
 impl Context {
-    pub(crate) fn reconcile_subscriptions(
-        &self,
-        log: &dyn Storage,
-        store_is_new: bool,
-    ) -> Result<Reconciled> {
+    pub(crate) fn reconcile_subscriptions(&self, log: &dyn Storage) -> Result<Reconciled> {
         let mut stored = match format_1::is_unmigrated(log)? {
             true => format_1::registrations(log)?,
             false => Registration::all(log)?,
@@ -40,7 +36,7 @@ impl Context {
             let known = stored.extract_if(.., |it| it.name == name).next();
             let checkpoint = match &known {
                 Some(known) => known.checkpoint,
-                None if store_is_new || plan.takes_history => 0,
+                None if plan.takes_history => 0,
                 None => log.head().get().offset,
             };
             let since = known.as_ref().and_then(|known| known.since);

@@ -26,7 +26,7 @@ pub struct Services {
     pub admission: Arc<Admission>,
     pub backoff: Backoff,
     pub calls: DomainCalls,
-    pub placement: Box<dyn Placement>,
+    pub placement: Arc<dyn Placement>,
     /// Is set on a replica.
     pub following: Option<Following>,
     /// Who may read events and states. It is set if the context authorises.

@@ -6,8 +6,9 @@ use super::assembly::Assembly;
 use super::services::Services;
 use super::{Context, Runtime, format_1};
 use crate::engine::actor::Backoff;
-use crate::engine::command::{Admission, snapshot_table};
+use crate::engine::command::{Admission, Caches};
 use crate::engine::domain_calls::DomainCalls;
+use crate::engine::log::erasures::Rounds;
 use crate::engine::log::{Clock, Committer, LogReader, StoredClock};
 #[cfg(feature = "cluster")]
 use crate::engine::placement::{Clustered, PROTOCOL};
@@ -27,25 +28,26 @@ impl Context {
         let log = LogReader::new(threads.run(move || store.open(name)).await?, threads.clone());
         let shared = log.clone();
         match threads.run(move || self.assemble(shared, run)).await {
-            Ok(assembly) => assembly.launch(folder).await,
+            Ok((assembly, caches)) => assembly.launch(folder, caches).await,
             Err(error) => log.blocking(|log| log.abandon()).await.and(Err(error)),
         }
     }
 
     /// Checks the code against the store, migrates the store, and builds the actors. This call
     /// blocks.
-    fn assemble(self, reader: Arc<LogReader>, run: u64) -> Result<Assembly> {
+    fn assemble(self, reader: Arc<LogReader>, run: u64) -> Result<(Assembly, Arc<Caches>)> {
         let (log, description) = (&*reader.storage, self.outline()?);
         let (shards, is_alone) = self.introduce(log)?;
         let stored_clock = StoredClock::read(log)?;
-        let is_new = stored_clock == StoredClock::Unset;
+        // A store that was imported has no clock yet either.
+        let is_new = stored_clock == StoredClock::Unset && log.head().get().offset == 0;
         let replica_mark = check_following(log, self.original.is_some(), is_new)?;
         let (clock, clock_record) = Clock::resume(stored_clock, &self.settings, is_alone)?;
         let (objections, shapes) = self.sources.check_drift(log)?;
         if !objections.is_empty() {
             return Err(drift::refusal(&objections));
         }
-        let reactions = self.reconcile_subscriptions(log, is_new)?;
+        let reactions = self.reconcile_subscriptions(log)?;
         if !reactions.objections.is_empty() {
             return Err(Error::Setup(reactions.objections.join("\n")));
         }
@@ -55,9 +57,9 @@ impl Context {
         reactions.retire(log)?;
 
         let services = self.services(reader.clone(), clock, shards, run);
-        let mut assembly = Assembly::new(services, description, self.sources);
+        let mut assembly = Assembly::new(services, description, self.sources, self.redactors);
         self.views.into_iter().try_for_each(|plan| assembly.add_view(plan))?;
-        assembly.add_aggregates(self.aggregates, &self.rules)?;
+        let caches = assembly.add_aggregates(self.aggregates, &self.rules)?;
         for (plan, registration) in self.reactions.into_iter().zip(reactions.present) {
             assembly.add_reaction(plan, registration)?;
         }
@@ -65,6 +67,7 @@ impl Context {
         #[cfg(feature = "sinks")]
         self.sinks.into_iter().try_for_each(|plan| assembly.add_sink(plan))?;
         let subscriptions = assembly.add_ingestors(is_new)?;
+        assembly.add_eraser(&caches);
 
         #[cfg(feature = "cluster")]
         log.membership().map_or(Ok(()), |membership| membership.install())?;
@@ -72,13 +75,13 @@ impl Context {
         let records = reactions.registrations.into_iter().chain(shapes).chain(subscriptions);
         log.append(&mut [records.chain(clock_record).chain(replica_mark).collect()])?;
         if is_alone {
-            let mut tables = vec![snapshot_table(log)];
+            let mut tables = caches.table_names(Rounds::read(log)?.of_aggregates());
             tables.extend(
                 assembly.directory.views.values().flat_map(|view| view.served.table_names()),
             );
             log.keep_tables(&|name| tables.iter().any(|table| table == name))?;
         }
-        Ok(assembly)
+        Ok((assembly, caches))
     }
 
     /// Gives the number of shards, and whether no other node runs on the store.
@@ -106,11 +109,11 @@ impl Context {
         let (settings, committer) = (self.settings.clone(), Committer::default());
         let (clock, backoff) =
             (clock.skewed_by(self.faults.clone()), Backoff::new(settings.first_backoff, run));
-        let placement: Box<dyn Placement> = Box::new(Local::new(backoff.clone()));
+        let placement: Arc<dyn Placement> = Arc::new(Local::new(backoff.clone()));
         #[cfg(feature = "cluster")]
         let placement = log.storage.membership().map_or(placement, |store| {
             let (log, committer, clock) = (log.clone(), committer.clone(), clock.clone());
-            Box::new(Clustered::new(store, shards, run, log, committer, clock, backoff.clone()))
+            Arc::new(Clustered::new(store, shards, run, log, committer, clock, backoff.clone()))
         });
         let following =
             |original| Following { original, context: self.name, timeout: settings.view_wait };

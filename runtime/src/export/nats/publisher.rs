@@ -85,7 +85,7 @@ impl Publisher {
 
     /// The events that `stored` reads as, of those that the relay publishes.
     fn choose(&self, stored: &Recorded) -> Result<Vec<Recorded>> {
-        let mut chosen = Vec::new();
+        let mut chosen = Vec::from_iter(stored.announces_erasure().then(|| stored.clone()));
         for sources in &self.wiring.sources {
             let read = sources.read(stored, |event| {
                 chosen.push(event.clone());

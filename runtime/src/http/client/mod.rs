@@ -23,6 +23,7 @@ use crate::engine::subscribe::upstream::Feed;
 use crate::engine::wiring::Runtime;
 use crate::model::aggregate::Target;
 use crate::model::caller::Caller;
+use crate::model::erasure::Erasure;
 use crate::model::error::{Error, Result};
 use crate::model::needs::Host;
 use crate::model::reader::Reader;
@@ -120,6 +121,23 @@ impl Client {
     /// As [`Runtime::discard`].
     pub async fn discard(&self, id: &str) -> Result {
         self.post(&["dead-letters", id, "discard"]).await
+    }
+
+    /// As [`Runtime::request_erasure`].
+    pub async fn request_erasure(&self, aggregate: &str, id: &str) -> Result<Erasure> {
+        self.json(self.request(Method::POST, &["erasures", aggregate, id])).await
+    }
+
+    /// As [`Runtime::erasures`].
+    pub async fn erasures(&self, after: Option<&str>, limit: usize) -> Result<Vec<Erasure>> {
+        let call =
+            self.request(Method::GET, &["erasures"]).query(&Paging { after, limit: Some(limit) });
+        Ok(self.json::<Listing<_, String>>(call).await?.items)
+    }
+
+    /// As [`Runtime::erasure`].
+    pub async fn erasure(&self, erasure: &str) -> Result<Erasure> {
+        self.get(&["erasures", erasure]).await
     }
 
     /// As [`Runtime::rejoin`].

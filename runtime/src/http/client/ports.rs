@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::Client;
 use super::view::RemoteView;
 use crate::engine::subscribe::original::{Followed, Original, Tail, Tailed};
+use crate::engine::subscribe::replacements::{Erasing, RedactedSince, Replacements};
 use crate::engine::subscribe::upstream::{Feed, LONG_POLL, Pull, Pulled};
 use crate::engine::subscribe::upstream::{Found, Search};
 use crate::http::NDJSON;
@@ -147,6 +148,13 @@ impl Followed for Client {
     fn tail(&self, tail: Tail) -> BoxFuture<'_, Result<Tailed>> {
         let call = self.request(Method::GET, &["feed", "tail"]).query(&tail);
         self.json(call.timeout(pull_timeout(tail.wait))).boxed()
+    }
+}
+
+impl Erasing for Client {
+    fn replacements(&self, wanted: RedactedSince) -> BoxFuture<'_, Result<Replacements>> {
+        let call = self.request(Method::GET, &["feed", "replacements"]).query(&wanted);
+        self.json(call.timeout(TIMEOUT)).boxed()
     }
 }
 

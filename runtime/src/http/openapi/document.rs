@@ -5,7 +5,7 @@ use super::domain;
 use super::operation::{Entry, Operation, named, schema_of};
 use crate::engine::wiring::Description;
 use crate::http::problem::Problem;
-use crate::{DeadLetter, Declined, Recorded, Status, Why};
+use crate::{DeadLetter, Declined, Erasure, Recorded, Status, Why};
 
 /// `own` has the path items of the context's own routes.
 pub(in crate::http) fn document(
@@ -19,6 +19,7 @@ pub(in crate::http) fn document(
         ("Status", schema_of::<Status>()),
         ("DeadLetter", schema_of::<DeadLetter>()),
         ("Declined", schema_of::<Declined>()),
+        ("Erasure", schema_of::<Erasure>()),
         ("Why", schema_of::<Why>()),
         ("Problem", schema_of::<Problem>()),
     ];

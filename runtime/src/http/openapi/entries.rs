@@ -115,6 +115,26 @@ pub fn discard(route: Operation, _: &Description) -> Vec<Operation> {
     vec![route.segment("id", letter()).gives(says("discarded"))]
 }
 
+pub fn erase(route: Operation, context: &Description) -> Vec<Operation> {
+    let route = route.summary("Begin to erase a subject's personal data");
+    vec![
+        route
+            .segment("aggregate", aggregate(context))
+            .segment("id", text())
+            .accepts(named("Erasure")),
+    ]
+}
+
+pub fn erasures(route: Operation, _: &Description) -> Vec<Operation> {
+    let route = route.summary("A page of erasures");
+    vec![route.query("after", text()).limited().gives(page(named("Erasure"), "string"))]
+}
+
+pub fn erasure(route: Operation, _: &Description) -> Vec<Operation> {
+    let route = route.summary("One erasure, and how far it has come");
+    vec![route.segment("id", text()).gives(named("Erasure"))]
+}
+
 pub fn rebuild(route: Operation, context: &Description) -> Vec<Operation> {
     let route = route.summary("Begin to build a view again");
     vec![

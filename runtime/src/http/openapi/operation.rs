@@ -99,6 +99,13 @@ impl Operation {
         self.gives_as(JSON, schema)
     }
 
+    /// For work that goes on after the answer.
+    pub fn accepts(mut self, schema: Value) -> Self {
+        self.fields["responses"]["202"] =
+            json!({"description": "Begun", "content": {JSON: {"schema": schema}}});
+        self
+    }
+
     pub fn gives_as(mut self, media_type: &str, schema: Value) -> Self {
         self.fields["responses"]["200"]["description"] = "Success".into();
         self.fields["responses"]["200"]["content"][media_type] = json!({"schema": schema});

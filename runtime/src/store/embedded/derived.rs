@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fjall::compaction::Leveled;
 use fjall::config::{CompressionPolicy, PinningPolicy};
 use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistMode};
+use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::buffered::{Buffer, Buffered};
@@ -20,11 +22,15 @@ const CACHE_BYTES: u64 = 48 << 20;
 /// rewrites a whole level. Checking a few more Bloom filters on each read costs less.
 const FLUSHES_A_MERGE: u8 = 10;
 const TABLE_PREFIX: &str = "table.";
+const INDEX: &str = "index";
+const DELETION_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Derived {
     /// `None` once closed.
     database: Mutex<Option<Database>>,
     tables: Mutex<BTreeMap<String, Arc<DiskTable>>>,
+    /// The folders of deleted keyspaces. Each stays until its last reader has left.
+    deleted: Mutex<Vec<PathBuf>>,
     health: Health,
 }
 
@@ -37,14 +43,54 @@ impl Derived {
         let builder = Database::builder(path).cache_size(CACHE_BYTES).worker_threads(1);
         let database = builder.max_cached_files(Some(cached_files())).open();
         let database = database.map_err(|error| health.judge(error))?;
-        Ok(Self { database: Mutex::new(Some(database)), tables: Mutex::default(), health })
+        let (tables, deleted) = Default::default();
+        Ok(Self { database: Mutex::new(Some(database)), tables, deleted, health })
     }
 
     pub fn health(&self) -> &Health {
         &self.health
     }
 
-    pub fn buffered<B: Buffer>(&self, name: &str) -> Result<Buffered<B>> {
+    pub fn index<B: Buffer>(&self, number: u64) -> Result<Buffered<B>> {
+        self.buffered(&index_name(number))
+    }
+
+    /// The numbers of the indexes that there are, in order.
+    pub fn index_numbers(&self) -> Result<Vec<u64>> {
+        let names = self.database()?.list_keyspace_names();
+        let numbers = names.iter().filter_map(|name| name.strip_prefix(INDEX));
+        Ok(numbers.map(|digits| digits.parse().unwrap_or(0)).sorted().collect())
+    }
+
+    /// Deletes all other indexes.
+    pub fn keep_index(&self, number: u64) -> Result {
+        let mut others = self.index_numbers()?.into_iter().filter(|other| *other != number);
+        others.try_for_each(|other| self.delete(&index_name(other)))
+    }
+
+    pub fn wait_for_deletions(&self) -> Result {
+        let began = Instant::now();
+        while self.deleted.lock().iter().any(|folder| folder.exists()) {
+            if began.elapsed() > DELETION_TIMEOUT {
+                return Err(Error::Unavailable(
+                    "the files of an old index or view are still in use".into(),
+                ));
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(())
+    }
+
+    fn delete(&self, name: &str) -> Result {
+        let (keyspace, mut deleted) = (self.keyspace(name)?, self.deleted.lock());
+        deleted.retain(|folder| folder.exists());
+        let folder = keyspace.path().into();
+        self.database()?.delete_keyspace(keyspace).map_err(|error| self.health.judge(error))?;
+        deleted.push(folder);
+        Ok(())
+    }
+
+    fn buffered<B: Buffer>(&self, name: &str) -> Result<Buffered<B>> {
         Ok(Buffered::new(self.keyspace(name)?, self.health.clone()))
     }
 
@@ -69,8 +115,7 @@ impl Derived {
     pub fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
         for name in self.table_names()?.into_iter().filter(|name| !keep(name)) {
             self.tables.lock().remove(&name).map(|open| open.close(false)).transpose()?;
-            let keyspace = self.keyspace(&format!("{TABLE_PREFIX}{name}"))?;
-            self.database()?.delete_keyspace(keyspace).map_err(|error| self.health.judge(error))?;
+            self.delete(&format!("{TABLE_PREFIX}{name}"))?;
         }
         Ok(())
     }
@@ -109,6 +154,10 @@ impl Derived {
         };
         self.database()?.keyspace(name, options).map_err(|error| self.health.judge(error))
     }
+}
+
+fn index_name(number: u64) -> String {
+    if number == 0 { INDEX.into() } else { format!("{INDEX}{number}") }
 }
 
 /// fjall keeps up to 900 files open by default, which leaves too few of a limit of 1,024.

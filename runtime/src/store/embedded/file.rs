@@ -25,8 +25,8 @@ const RUNWAY_BYTES: usize = 512 << 10;
 pub(super) struct LogFile {
     pub file: Arc<File>,
     pub path: Arc<Path>,
-    context: Arc<str>,
-    format: u32,
+    pub context: Arc<str>,
+    pub format: u32,
 }
 
 impl LogFile {
@@ -151,6 +151,11 @@ impl Appender {
         self.log.raise_format().map_err(cannot("write to", &self.log.path.clone()))?;
         self.write_durably(progress.end)?;
         Ok((locations, progress))
+    }
+
+    /// Lets the log be replaced by one of any length.
+    pub fn clear_mark(&self) -> io::Result<()> {
+        self.mark.set(PREAMBLE_BYTES as u64).and_then(|()| self.mark.sync())
     }
 
     /// Cuts the zeros off, and makes the mark durable.

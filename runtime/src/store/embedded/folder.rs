@@ -15,6 +15,10 @@ use crate::store::frame::{self, PREAMBLE_BYTES};
 
 /// Where a restore builds its store, inside the folder that the store is for.
 const DRAFT: &str = "restoring";
+/// Where a rewrite builds the next log.
+pub(super) const REWRITE: &str = "rewriting";
+/// How the name of a file starts that holds an unfinished write.
+pub(super) const TORN: &str = "torn-";
 
 /// A folder that this process alone has open.
 pub(super) struct Folder {
@@ -63,6 +67,14 @@ impl Folder {
         self.path.join("derived")
     }
 
+    pub fn has_unfinished_rewrite(&self) -> bool {
+        self.path.join(REWRITE).join("log").exists()
+    }
+
+    pub fn discard_rewrite(&self) -> Result {
+        discard_rewrite(&self.path)
+    }
+
     pub fn discard_derived(&self) -> Result {
         // Renamed first: what a crash leaves of a half-deleted database must not be opened.
         let (derived, discarded) = (self.derived(), self.path.join("derived.old"));
@@ -88,7 +100,9 @@ impl Folder {
         let is_private = close(&self.path).is_ok();
         for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let name = entry.file_name();
-            if (name == "log" || name == "derived" || name.as_encoded_bytes().starts_with(b"torn-"))
+            if (name == "log"
+                || name == "derived"
+                || name.as_encoded_bytes().starts_with(TORN.as_bytes()))
                 && let Err(error) = close(&entry.path())
                 && !is_private
             {
@@ -143,11 +157,11 @@ pub(crate) fn create_from<T>(
     context: &str,
     fill: impl FnOnce(&dyn Storage) -> Result<T>,
 ) -> Result<T> {
-    create_durably(path).map_err(cannot("create", path))?;
+    let folders = create_durably(path).map_err(cannot("create", path))?;
     let folder = Folder::lock(path)?;
     if folder.holds_a_store() {
         return Err(Error::Setup(format!(
-            "{} holds a store already, and a restore never overwrites one; choose a new folder",
+            "{} holds a store already, and is never overwritten; choose a new folder",
             path.display()
         )));
     }
@@ -173,6 +187,10 @@ pub(crate) fn create_from<T>(
         true => _ = Folder::lock(&draft).and_then(|draft| draft.remove_store()),
         false => _ = fs::remove_dir_all(&draft),
     }
+    if made.is_err() && !was_unfinished && !folder.holds_a_store() {
+        drop(folder);
+        _ = remove(path, folders);
+    }
     made
 }
 
@@ -186,6 +204,28 @@ pub(super) fn remove(path: &Path, folders: usize) -> Result {
 /// Deletes a store's indexes, snapshots and views, so that its next start builds them again.
 pub(crate) fn discard_derived(path: &Path) -> Result {
     Folder::open(path)?.discard_derived()
+}
+
+pub(super) fn discard_rewrite(path: &Path) -> Result {
+    let draft = path.join(REWRITE);
+    if draft.exists() {
+        fs::remove_dir_all(&draft).map_err(cannot("delete", &draft))
+    } else {
+        Ok(())
+    }
+}
+
+/// Deletes what crashes have left in a store's folder that may hold data.
+pub(super) fn remove_remains(path: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(path)? {
+        let entry = entry?;
+        match entry.file_name().to_str() {
+            Some(name) if name.starts_with(TORN) => fs::remove_file(entry.path())?,
+            Some("derived.old") => fs::remove_dir_all(entry.path())?,
+            _ => {}
+        }
+    }
+    sync_folder(path)
 }
 
 pub(crate) fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -5,6 +5,7 @@
 //! mark      how much of `log` is durable     (mark.rs)
 //! derived/  indexes, snapshots and views     (derived.rs, index.rs, table.rs)
 //! lock      held by the process that has the folder open
+//! rewriting/  the next `log` and `mark`, during an erasure (rewrite.rs)
 //! ```
 
 mod buffered;
@@ -12,8 +13,10 @@ mod derived;
 mod file;
 mod folder;
 mod index;
+mod indexed;
 mod mark;
 mod recovery;
+mod rewrite;
 mod table;
 
 use std::collections::BTreeSet;
@@ -21,13 +24,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
-use super::frame::{Frame, Location};
+use super::frame::Location;
 use super::key_values::KeyValue;
-use super::record::{Commit, Head, Record, Stream, check_readable, events_in};
+use super::record::{Commit, Head, Record, Stream, check_readable};
 use super::{
-    After, Condition, DedupKeys, DerivedTable, Dump, EventLog, EventPage, Events, KeyValues,
+    After, Condition, DedupKeys, DerivedTable, Dump, Edit, EventLog, EventPage, Events, KeyValues,
     Storage, Tables, whole_commits,
 };
 use crate::model::error::{Error, Result};
@@ -40,23 +43,25 @@ use folder::Folder;
 #[cfg(feature = "cli")]
 pub(crate) use folder::cannot;
 pub(crate) use folder::{create_from, discard_derived};
-use index::{Index, Progress};
+use indexed::Indexed;
 pub(crate) use recovery::survey;
 
 const WORTH_A_THREAD: usize = 8192;
 const EVENTS_A_HANDOVER: usize = 512;
 
 pub(crate) struct Embedded {
-    file: LogFile,
-    index: Index,
+    log: RwLock<Arc<Indexed>>,
+    /// Is held for the length of a rewrite.
+    rewriting: Mutex<()>,
+    path: PathBuf,
     derived: Derived,
     /// `None` once closed, which also lets go of the folder's lock.
     writer: Mutex<Option<(Appender, Folder)>>,
     head: Watched<Head>,
     halted: Watched<Option<Error>>,
     build: u64,
-    /// If this opening created the store, its path and the number of folders created for it.
-    created: Option<(PathBuf, usize)>,
+    /// If this opening created the store, the number of folders created for it.
+    created: Option<usize>,
 }
 
 impl Embedded {
@@ -64,36 +69,17 @@ impl Embedded {
         let folder = Folder::open_or_create(path, context)?;
         let file = LogFile::open(&folder, context)?;
         let halted = Watched::default();
-        let (derived, index) = recovery::open_derived(&folder, &file, &halted)?;
-        let appender = recovery::recover(&folder, &file, &index)?;
+        let (derived, log) = recovery::open_derived(&folder, &file, &halted)?;
+        let appender = recovery::recover(&folder, &file, &log.index)?;
         folder.make_private();
-        let created = folder.created.map(|folders| (path.into(), folders));
-        let head = Watched::new(index.progress().head);
+        let (created, head) = (folder.created, Watched::new(log.index.progress().head));
+        let (log, rewriting, path) = (RwLock::new(Arc::new(log)), Mutex::default(), path.into());
         let (writer, build) = (Mutex::new(Some((appender, folder))), super::this_build());
-        Ok(Self { file, index, derived, writer, head, halted, build, created })
+        Ok(Self { log, rewriting, path, derived, writer, head, halted, build, created })
     }
 
-    fn decode(
-        &self,
-        after: After,
-    ) -> Result<impl Iterator<Item = Result<Recorded>> + Send + use<>> {
-        let Progress { head, end, .. } = self.index.progress();
-        let start = if after.is_behind(head) { self.index.frame_after(after)? } else { end };
-        let frames = self.file.frames(start..end);
-        let frames = frames.filter_ok(move |frame| after.is_behind(frame.header.head));
-        let events = frames
-            .map(|frame| frame.and_then(|it| Ok(events_in(it.records()?, it.header.head.offset))));
-        Ok(events.flatten_ok().filter_ok(move |event| after.precedes(event)))
-    }
-
-    /// Reads the commit at `location`, from the frame read last if it is there.
-    fn commit_at(&self, location: Location, last: &mut Option<Frame>) -> Result<Commit> {
-        let frame = match last.take().filter(|frame| frame.at == location.frame()) {
-            Some(frame) => frame,
-            None => self.file.frame(location.frame())?,
-        };
-        let commit = last.insert(frame).record_at(location)?.into_commit();
-        commit.ok_or_else(|| self.derived.health().damaged("an index entry points at no commit"))
+    fn log(&self) -> Arc<Indexed> {
+        self.log.read().clone()
     }
 }
 
@@ -110,69 +96,59 @@ impl EventLog for Embedded {
         if let Some(cause) = self.halted.get() {
             return Err(Error::Unavailable(format!("the store has halted: {cause}")));
         }
-        self.index.flush_if_due()?;
-        let written = appender.append(group.iter_mut().flatten(), self.index.progress());
-        let (locations, progress) = written.inspect_err(|error| {
+        let head = self.log().append(appender, group).inspect_err(|error| {
             if let Error::OutcomeUnknown(cause) = error {
                 self.halted.set(Some(Error::Unavailable(cause.clone())));
             }
         })?;
-        self.index.add(locations.into_iter().zip(group.iter().flatten()), progress);
-        self.head.set(progress.head);
+        self.head.set(head);
         Ok(())
     }
 
     fn events(&self, after: After) -> Result<Events<'_>> {
-        Ok(Box::new(self.decode(after)?))
+        Ok(Box::new(self.log().events(after)?))
     }
 
     fn events_ahead(&self, after: After, count: usize) -> Result<Events<'_>> {
-        let events = whole_commits(self.decode(after)?, count);
+        let events = whole_commits(self.log().events(after)?, count);
         if count < WORTH_A_THREAD { Ok(Box::new(events)) } else { read_ahead(events) }
     }
 
     fn stream(&self, stream: &Stream, after_version: u64, limit: usize) -> Result<Vec<Recorded>> {
-        let (mut page, mut last) = (EventPage::up_to(limit), None);
-        for location in self.index.commits(stream, after_version, limit)? {
-            let commit = self.commit_at(location, &mut last)?;
-            let next = after_version + page.events.len() as u64;
-            if commit.stream != *stream || commit.version > next + commit.events.len() as u64 {
-                return Err(self.derived.health().damaged("a stream's index has a gap"));
-            }
-            page.take_from(commit.into_events(0).filter(|event| event.version > next));
-            if page.is_full() {
-                break;
-            }
-        }
-        Ok(page.events)
+        self.log().stream(stream, after_version, limit)
     }
 
     fn dump(&self) -> Dump {
-        self.file.dump(self.index.progress().end)
+        let log = self.log();
+        log.file.dump(log.index.progress().end)
+    }
+
+    fn rewrite(&self, edit: &mut Edit) -> Result {
+        let _rewriting = self.rewriting.lock();
+        rewrite::run(self, edit)
     }
 }
 
 impl DedupKeys for Embedded {
     fn receipts(&self, keys: &[Digest]) -> Result<Vec<Option<Commit>>> {
-        let mut last = None;
-        let load = |found: Option<u64>| {
-            found.map(|at| self.commit_at(Location(at), &mut last)).transpose()
-        };
-        self.index.digests(keys)?.into_iter().map(load).collect()
+        let (log, mut last) = (self.log(), None);
+        let load =
+            |found: Option<u64>| found.map(|at| log.commit_at(Location(at), &mut last)).transpose();
+        log.index.digests(keys)?.into_iter().map(load).collect()
     }
 
     fn claims(&self, claims: &[Digest]) -> Result<Vec<Option<u64>>> {
-        self.index.digests(claims)
+        self.log().index.digests(claims)
     }
 }
 
 impl KeyValues for Embedded {
     fn value(&self, key: &str) -> Result<Option<Vec<u8>>> {
-        self.index.value(key)
+        self.log().index.value(key)
     }
 
     fn values(&self, prefix: &str, after: &str, limit: usize) -> Result<Vec<KeyValue>> {
-        self.index.values(prefix, after, limit)
+        self.log().index.values(prefix, after, limit)
     }
 }
 
@@ -189,6 +165,13 @@ impl Tables for Embedded {
         self.derived.keep_tables(keep)
     }
 
+    fn purge(&self, keep: &dyn Fn(&str) -> bool) -> Result {
+        self.derived.keep_tables(keep)?;
+        folder::remove_remains(&self.path)
+            .map_err(folder::cannot("delete files in", &self.path))?;
+        self.derived.wait_for_deletions()
+    }
+
     fn build(&self) -> u64 {
         self.build
     }
@@ -201,15 +184,17 @@ impl Storage for Embedded {
 
     fn close(&self, tidy: bool) -> Result {
         let Some((appender, _locked)) = self.writer.lock().take() else { return Ok(()) };
+        // A rewrite sees that the writer has gone, and gives up.
+        let _rewriting = self.rewriting.lock();
         let tidy = tidy && self.halted.read(Option::is_none);
         let trimmed = if tidy { appender.trim() } else { Ok(()) };
-        [trimmed, self.index.close(tidy), self.derived.close(tidy)].into_iter().collect()
+        [trimmed, self.log().index.close(tidy), self.derived.close(tidy)].into_iter().collect()
     }
 
     fn abandon(&self) -> Result {
         self.close(false)?;
-        let created = self.created.as_ref().filter(|_| self.head.get().offset == 0);
-        created.map_or(Ok(()), |(path, folders)| folder::remove(path, *folders))
+        let created = self.created.filter(|_| self.head.get().offset == 0);
+        created.map_or(Ok(()), |folders| folder::remove(&self.path, folders))
     }
 }
 

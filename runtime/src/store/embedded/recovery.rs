@@ -6,8 +6,9 @@ use std::path::Path;
 
 use super::derived::Derived;
 use super::file::{Appender, LogFile};
-use super::folder::{Folder, cannot};
+use super::folder::{Folder, TORN, cannot};
 use super::index::{Index, Progress};
+use super::indexed::Indexed;
 use super::mark::Mark;
 use crate::model::error::{Error, Result, guarded};
 use crate::store::Dump;
@@ -23,17 +24,24 @@ pub(super) fn open_derived(
     folder: &Folder,
     log: &LogFile,
     halted: &Watched<Option<Error>>,
-) -> Result<(Derived, Index)> {
+) -> Result<(Derived, Indexed)> {
     let open = || {
         let derived = Derived::open(&folder.derived(), halted.clone())?;
-        let index = Index::open(derived.buffered("index")?)?;
-        let Progress { end, last_frame, head } = index.progress();
+        let mut numbers = derived.index_numbers()?;
+        // Until a rewrite has moved its log into place, its index belongs to nothing.
+        if numbers.len() > 1 && folder.has_unfinished_rewrite() {
+            numbers.pop();
+        }
+        let indexed = Indexed::open(log.clone(), &derived, numbers.pop().unwrap_or(0))?;
+        derived.keep_index(indexed.number)?;
+        folder.discard_rewrite()?;
+        let Progress { end, last_frame, head } = indexed.index.progress();
         let fits = last_frame == 0
             || log
                 .frame(last_frame)
                 .is_ok_and(|last| (last.end(), last.header.head) == (end, head));
         if fits {
-            Ok((derived, index))
+            Ok((derived, indexed))
         } else {
             Err(Error::Damaged("it does not fit the log".into()))
         }
@@ -60,7 +68,7 @@ pub(super) fn recover(folder: &Folder, log: &LogFile, index: &Index) -> Result<A
     let torn = torn_tail(folder, log, end, mark)?;
     let settle = || {
         if !torn.is_empty() {
-            let kept = folder.path.join(format!("torn-{}", end.end));
+            let kept = folder.path.join(format!("{TORN}{}", end.end));
             tracing::warn!(
                 "a write that was never acknowledged is set aside in {}",
                 kept.display()

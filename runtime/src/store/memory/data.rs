@@ -83,8 +83,19 @@ impl Memory {
 }
 
 impl Data {
+    /// Puts `records` in the place of as many at the start of the log.
+    pub fn replace_first(&mut self, mut records: Vec<Record>) {
+        records.extend(self.records.split_off(records.len()));
+        (self.records, self.events, self.positions, self.streams, self.values) = Default::default();
+        records.iter().for_each(|record| self.index(record));
+    }
+
     pub fn add(&mut self, record: &Record) {
         self.observer.iter().for_each(|observe| observe(record));
+        self.index(record);
+    }
+
+    fn index(&mut self, record: &Record) {
         self.records.push(record.clone());
         match record.clone() {
             Record::KeyValue { key, value: Some(value) } => _ = self.values.insert(key, value),

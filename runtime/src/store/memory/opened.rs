@@ -16,7 +16,7 @@ use crate::store::key_values::{KeyValue, KeyValuePage};
 use crate::store::record::{Commit, Head, Record, Stream};
 use crate::store::watched::Watched;
 use crate::store::{
-    After, Condition, DedupKeys, DerivedTable, Dump, EventLog, EventPage, Events, KeyValues,
+    After, Condition, DedupKeys, DerivedTable, Dump, Edit, EventLog, EventPage, Events, KeyValues,
     Storage, Tables, check_context,
 };
 
@@ -116,6 +116,15 @@ impl EventLog for Opened {
 
     fn dump(&self) -> Dump {
         Box::new(std::iter::once(Ok(self.memory.data.lock().records.clone())))
+    }
+
+    fn rewrite(&self, edit: &mut Edit) -> Result {
+        let mut records = self.data()?.records.clone();
+        if edit(&mut records)? {
+            self.user.check_write(&BTreeSet::new())?;
+            self.data()?.replace_first(records);
+        }
+        Ok(())
     }
 }
 

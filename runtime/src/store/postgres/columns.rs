@@ -22,18 +22,18 @@ pub(super) struct Columns<'a> {
     pages: Vec<Vec<u8>>,
     page_positions: Vec<i64>,
     page_offsets: Vec<i64>,
-    versions: Vec<i64>,
+    pub versions: Vec<i64>,
     times: Vec<Timestamp>,
     runs: Vec<i64>,
-    type_versions: Vec<i32>,
-    aggregates: Vec<&'a str>,
-    ids: Vec<Cow<'a, str>>,
+    pub type_versions: Vec<i32>,
+    pub aggregates: Vec<&'a str>,
+    pub ids: Vec<Cow<'a, str>>,
     types: Vec<&'a str>,
-    data: Vec<Option<&'a str>>,
-    provenances: Vec<Option<Vec<u8>>>,
+    pub data: Vec<Option<&'a str>>,
+    pub provenances: Vec<Option<Vec<u8>>>,
     /// These two end at the last event that has a tenant, or metadata.
-    tenants: Vec<Option<&'a str>>,
-    metas: Vec<Option<String>>,
+    pub tenants: Vec<Option<&'a str>>,
+    pub metas: Vec<Option<String>>,
     keys: Vec<[u8; 16]>,
     key_pages: Vec<i64>,
     claims: BTreeMap<[u8; 16], i64>,
@@ -105,7 +105,7 @@ impl<'a> Columns<'a> {
         Ok((End::of(&base, 0), self.pages.len() as i64))
     }
 
-    fn add(&mut self, commit: &'a Commit) {
+    pub fn add(&mut self, commit: &'a Commit) {
         if let Some(receipt) = &commit.receipt {
             self.keys.push(receipt.key.to_le_bytes());
             self.key_pages.push(self.pages.len() as i64 + 1);

@@ -9,6 +9,7 @@ mod migration;
 mod node;
 mod page;
 mod replication;
+mod rewrite;
 mod schema;
 mod sessions;
 mod streams;
@@ -29,7 +30,8 @@ use super::membership::Membership;
 use super::record::{Commit, Head, Record, Stream, events_in};
 use super::watched::Watched;
 use super::{
-    After, Condition, DedupKeys, DerivedTable, Dump, EventLog, Events, KeyValues, Storage, Tables,
+    After, Condition, DedupKeys, DerivedTable, Dump, Edit, EventLog, Events, KeyValues, Storage,
+    Tables,
 };
 use crate::model::error::{Error, Result};
 use crate::model::hash::Digest;
@@ -214,6 +216,10 @@ impl EventLog for Postgres {
     fn dump(&self) -> Dump {
         Box::new(pages(self.node.clone(), "page", 0).map(|row| page::unpack(&row?)))
     }
+
+    fn rewrite(&self, edit: &mut Edit) -> Result {
+        rewrite::run(&self.node, pages(self.node.clone(), "page", 0), edit)
+    }
 }
 
 impl DedupKeys for Postgres {
@@ -290,8 +296,18 @@ impl Tables for Postgres {
     fn keep_tables(&self, keep: &dyn Fn(&str) -> bool) -> Result {
         let unwanted = self.tables()?.into_iter().filter(|name| !keep(name));
         let me = self.node.id()?;
-        unwanted.for_each(|name| Relation::named(&self.database, &name).remove(me));
+        for name in unwanted {
+            if let Err(error) = Relation::named(&self.database, &name).remove(me, true) {
+                tracing::warn!("`{name}` is not removed yet: {error}");
+            }
+        }
         Ok(())
+    }
+
+    fn purge(&self, keep: &dyn Fn(&str) -> bool) -> Result {
+        let (mut unwanted, me) =
+            (self.tables()?.into_iter().filter(|name| !keep(name)), self.node.id()?);
+        unwanted.try_for_each(|name| Relation::named(&self.database, &name).remove(me, false))
     }
 
     fn build(&self) -> u64 {

@@ -32,6 +32,11 @@ pub(super) fn pack(records: &[u8]) -> Vec<u8> {
     [&xxh3_64(&packed).to_le_bytes()[..], &packed].concat()
 }
 
+/// The check of a row that has been unpacked.
+pub(super) fn check_of(row: &Row) -> &[u8] {
+    &row.get::<_, &[u8]>(3)[..size_of::<u64>()]
+}
+
 /// The records of a row whose first columns are those of `log`, with their positions.
 pub(super) fn unpack(row: &Row) -> Result<Vec<Record>> {
     let End { page, head } = End::of(row, 0);

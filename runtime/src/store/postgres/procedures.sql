@@ -115,6 +115,38 @@ begin
     commit;
 end $$;
 
+-- Replaces pages that still start with their `checks`, and the rows that were written with them.
+create procedure rewrite(
+    node bigint, numbers bigint[], checks bytea[], pages bytea[],
+    versions bigint[], type_versions integer[], aggregates text[], ids text[], datas text[],
+    provenances bytea[], tenants text[], metas text[],
+    note_keys text[], old_values bytea[], new_values bytea[]
+) language plpgsql as $$
+declare
+    replaced bigint;
+begin
+    perform hold_node(node);
+    update log set records = new.records
+    from unnest(numbers, checks, pages) as new (page, was, records)
+    where log.page = new.page and substr(log.records, 1, 8) = was;
+    get diagnostics replaced = row_count;
+    if replaced < cardinality(numbers) then
+        raise 'another node has rewritten the log' using errcode = 'BW003';
+    end if;
+    update events set type_version = new.type_version, data = readable(new.data)::json,
+        exact = nullif(new.data, readable(new.data)), bytes = octet_length(new.data),
+        provenance = new.provenance, meta = readable(new.meta)::json
+    from unnest(versions, type_versions, aggregates, ids, datas, provenances, tenants, metas)
+        as new (version, type_version, aggregate, id, data, provenance, tenant, meta)
+    where (events.id, events.aggregate, events.tenant, events.version)
+        = (new.id, new.aggregate, coalesce(new.tenant, ''), new.version);
+    delete from notes using unnest(note_keys, old_values, new_values) as new (k, was, v)
+    where key = k and value = was and v is null;
+    update notes set value = v from unnest(note_keys, old_values, new_values) as new (k, was, v)
+    where key = k and value = was;
+    commit;
+end $$;
+
 -- A node that has run before names its `former` id and the `program` that it runs. One that
 -- names no format is of format 1, and was away during the migration.
 create procedure enrol(
@@ -205,13 +237,14 @@ begin
     commit;
 end $$;
 
-create procedure drop_table(node bigint, unwanted text, target text) language plpgsql as $$
+create procedure drop_table(node bigint, unwanted text, target text, spares_builds boolean)
+language plpgsql as $$
 begin
     perform hold_node(node);
     set local lock_timeout = '1s';
     -- No node joins meanwhile.
     perform from context for update;
-    if not exists (select from nodes where id <> node and unwanted like '%.' || build) then
+    if not exists (select from nodes where spares_builds and id <> node and unwanted like '%.' || build) then
         delete from derived where name = unwanted;
         execute format('drop table if exists %I', target);
     end if;

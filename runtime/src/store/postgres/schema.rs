@@ -118,7 +118,7 @@ pub(crate) fn create_from<T>(
     let (schema, draft) = (&database.schema, draft_for(context));
     if is_taken(&database, schema)? {
         return Err(Error::Setup(format!(
-            "{address} has the schema {schema} already, and a restore never overwrites one; \
+            "{address} has the schema {schema} already, and is never overwritten; \
              choose another database"
         )));
     }

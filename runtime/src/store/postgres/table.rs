@@ -32,13 +32,13 @@ impl Relation {
         Ok(self)
     }
 
-    /// It leaves the snapshots of another node's build, and a table that a frozen node is reading.
-    pub fn remove(self, node: NodeId) {
-        let removed =
-            self.database.rows("call drop_table($1, $2, $3)", &[&node, &self.name, &self.relation]);
-        if let Err(error) = removed {
-            tracing::warn!("`{}` is not removed yet: {}", self.name, crate::Error::from(error));
-        }
+    /// It fails while a frozen node is reading the table. If it `spares_builds`, it leaves the
+    /// snapshots of another node's build.
+    pub fn remove(&self, node: NodeId, spares_builds: bool) -> Result {
+        let Self { database, name, relation } = self;
+        database
+            .rows("call drop_table($1, $2, $3, $4)", &[&node, name, relation, &spares_builds])?;
+        Ok(())
     }
 
     fn apply(&self, changes: Changes, guard: Option<Guard>) -> Result {

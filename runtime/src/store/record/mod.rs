@@ -135,6 +135,15 @@ impl Record {
         }
     }
 
+    /// Whether the next record holds more events of the same command.
+    pub fn continues(&self) -> bool {
+        matches!(self, Self::Commit(commit) if commit.continues)
+    }
+
+    pub fn as_commit_mut(&mut self) -> Option<&mut Commit> {
+        if let Self::Commit(commit) = self { Some(commit) } else { None }
+    }
+
     pub fn into_commit(self) -> Option<Commit> {
         match self {
             Self::Commit(commit) => Some(commit),
@@ -159,6 +168,12 @@ impl Commit {
         let names =
             tenant.name().map_or(0, str::len) + aggregate.len() + id.len() + meta.sum::<usize>();
         size_of::<Self>() + names + events + reply + size_of_val(&self.claims[..])
+    }
+
+    /// Its aggregate type, as `name` or `context.name`.
+    pub fn source(&self) -> String {
+        let aggregate = &self.stream.aggregate;
+        self.origin.as_ref().map_or(aggregate.to_string(), |origin| format!("{origin}.{aggregate}"))
     }
 
     /// Whether it adds events to a stream of this context.
@@ -208,11 +223,12 @@ impl From<Recorded> for Commit {
             version,
             event_id,
             time,
-            provenance,
+            mut provenance,
             payload,
             continues,
             ..
         } = event;
+        provenance.forget_round();
         Self {
             origin,
             run: event_id.run,

@@ -7,6 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
+use crate::engine::subscribe::replacements::{Erasing, RedactedSince, Replacements};
 use crate::engine::subscribe::upstream::{Feed, Found, Pull, Pulled, Search};
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
@@ -90,6 +91,16 @@ pub async fn give_way(turns: u64) {
 
 /// A link between contexts that loses requests and replies.
 pub struct FaultyFeed(pub Arc<dyn Feed>, pub Faults);
+
+impl Erasing for FaultyFeed {
+    fn replacements(&self, wanted: RedactedSince) -> BoxFuture<'_, Result<Replacements>> {
+        async {
+            self.1.interfere().await?;
+            self.0.replacements(wanted).await
+        }
+        .boxed()
+    }
+}
 
 impl Feed for FaultyFeed {
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>> {

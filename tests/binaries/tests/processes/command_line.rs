@@ -108,7 +108,7 @@ fn a_backup_restores_elsewhere_and_overwrites_nothing() {
     };
     assert_mentions(complaint_of(&mut restore(&notes)), "cut or damaged");
     output_of(&mut restore(&backup));
-    assert_mentions(complaint_of(&mut restore(&backup)), "never overwrites");
+    assert_mentions(complaint_of(&mut restore(&backup)), "never overwritten");
     let export = |server: &Server| output_of(&mut server.ask(["export"]));
     assert_eq!(export(&Server::start(&copy)), export(&server));
 }

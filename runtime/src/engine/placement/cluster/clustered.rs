@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, join_all, try_join_all};
+use futures_util::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 
@@ -17,7 +17,7 @@ use super::peer_server::PeerServer;
 use super::role::{LeaseCondition, Role};
 use super::{lease_manager, router};
 use crate::engine::actor::{Backoff, Supervisor};
-use crate::engine::command::PreconditionSource;
+use crate::engine::command::{Caches, PreconditionSource};
 use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::destination::Routed;
 use crate::engine::placement::{Destination, Endpoint, Placement, SubscriberActor};
@@ -65,7 +65,7 @@ impl Clustered {
         Self { members, log, committer, clock, backoff, destinations, views, started }
     }
 
-    fn leases(&self, subscribers: Vec<SubscriberActor>) -> Leases {
+    fn leases(&self, subscribers: Vec<SubscriberActor>, caches: Arc<Caches>) -> Leases {
         let shard =
             |role: &Arc<Role>| LeasedWorker { role: role.clone(), subscriber: None, view: None };
         let subscriber = |subscriber: SubscriberActor| {
@@ -84,6 +84,7 @@ impl Clustered {
             clock: self.clock.clone(),
             backoff: self.backoff.clone(),
             workers: shards.chain(subscribers.into_iter().map(subscriber)).collect(),
+            caches,
             held: Mutex::default(),
             rejoining: Arc::default(),
         }
@@ -121,9 +122,13 @@ impl Placement for Clustered {
         })
     }
 
-    fn start(&self, subscribers: Vec<SubscriberActor>) -> BoxFuture<'_, Result> {
+    fn start(
+        &self,
+        subscribers: Vec<SubscriberActor>,
+        caches: Arc<Caches>,
+    ) -> BoxFuture<'_, Result> {
         async {
-            let leases = Arc::new(self.leases(subscribers));
+            let leases = Arc::new(self.leases(subscribers, caches));
             let destinations = std::mem::take(&mut *self.destinations.lock());
             let server = Arc::new(PeerServer { leases: leases.clone(), destinations });
             self.members.store.announce(&|info| info.has_started = true);
@@ -150,11 +155,11 @@ impl Placement for Clustered {
     }
 
     fn share_clock(&self) -> BoxFuture<'_, Result> {
-        let peers = self.members.peers();
-        let told = try_join_all(
-            peers.iter().map(|peer| self.members.ask::<()>(peer, &PeerRequest::ReadClock)),
-        );
-        async { Ok(told.await.map(drop)?) }.boxed()
+        self.members.tell_all(&PeerRequest::ReadClock).boxed()
+    }
+
+    fn share_erasure(&self) -> BoxFuture<'_, Result> {
+        self.members.tell_all(&PeerRequest::Forget).boxed()
     }
 
     fn readiness(&self) -> Result {

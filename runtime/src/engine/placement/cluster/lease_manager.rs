@@ -9,7 +9,7 @@ use super::leases::Leases;
 use super::ping::ping_peers;
 use super::reports::Reports;
 use crate::engine::actor::{Child, Mailbox, Notifier, Tasks, Timer, Worker};
-use crate::engine::command::{SNAPSHOT_TABLES, snapshot_table};
+use crate::engine::command::SNAPSHOT_TABLES;
 use crate::model::error::{Error, Result};
 use crate::store::membership::{NodeId, Roster};
 use crate::store::watched::Watched;
@@ -123,12 +123,13 @@ async fn drop_unused_snapshots(leases: Arc<Leases>) {
     let roster = &leases.members.roster;
     loop {
         let seen = roster.read(ids);
-        let tidied = leases.log.blocking(|log| {
-            // The others may have dropped this build's snapshots while this node was away.
-            let ours = snapshot_table(log);
-            log.table(&ours)?;
-            log.keep_tables(&|name| name == ours || !name.starts_with(SNAPSHOT_TABLES))
-        });
+        let tidied = async {
+            let ours = leases.caches.refresh().await?;
+            let keep = move |name: &str| {
+                !name.starts_with(SNAPSHOT_TABLES) || ours.iter().any(|it| it == name)
+            };
+            leases.log.blocking(move |log| log.keep_tables(&keep)).await
+        };
         if let Err(error) = tidied.await {
             tracing::debug!("unused snapshots stay for now: {error}");
         }

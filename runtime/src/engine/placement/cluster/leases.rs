@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 use super::members::Members;
 use super::role::Role;
 use crate::engine::actor::{Backoff, Supervisor};
-use crate::engine::command::snapshot_table;
+use crate::engine::command::Caches;
 use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::SubscriberActor;
 use crate::engine::subscribe::view::ServedView;
@@ -43,6 +43,7 @@ pub struct Leases {
     pub committer: Committer,
     pub clock: Clock,
     pub backoff: Backoff,
+    pub caches: Arc<Caches>,
     /// The shards, and then the subscribers.
     pub workers: Vec<LeasedWorker>,
     /// The leases that this node holds, by their index in `workers`.
@@ -122,18 +123,14 @@ impl Leases {
         self.held.lock().clear();
     }
 
-    /// Refreshes the log's head, the view's tables and the test clock, which the last holder may
+    /// Refreshes the log's head, the caches, the view's tables and the test clock, which the last holder may
     /// have changed. Then starts the role's subscriber, if it has one.
     async fn start(
         &self,
         LeasedWorker { subscriber, view, .. }: &LeasedWorker,
     ) -> Result<Supervisor> {
-        let learn = self.log.blocking(move |log| {
-            // The others may have dropped this build's snapshots while this node was away.
-            log.table(&snapshot_table(log))?;
-            log.refresh()
-        });
-        learn.await?;
+        self.log.latest_head().await?;
+        self.caches.refresh().await?;
         if let Some(view) = view {
             view.reopen().await?;
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tokio::time::sleep;
@@ -142,6 +143,11 @@ impl Members {
             }
             Err(Error::OutcomeUnknown(format!("the node at {address} fell silent")).into())
         }
+    }
+
+    pub fn tell_all(&self, request: &PeerRequest) -> impl Future<Output = Result> + use<> {
+        let told = try_join_all(self.peers().iter().map(|peer| self.ask::<()>(peer, request)));
+        async { Ok(told.await.map(drop)?) }
     }
 
     pub fn send<T: DeserializeOwned>(

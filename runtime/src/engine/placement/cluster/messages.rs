@@ -14,7 +14,7 @@ use crate::model::tenant::Address;
 use crate::store::membership::{Lease, NodeId};
 
 /// Raise it when a message or a report changes. Nodes of two versions do not run together.
-pub const PROTOCOL: u32 = 3;
+pub const PROTOCOL: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 pub enum PeerRequest {
@@ -24,6 +24,7 @@ pub enum PeerRequest {
     Changes { view: Text, after: Option<JournalCursor> },
     Control { role: String, control: Control },
     ReadClock,
+    Forget,
 }
 
 impl PeerRequest {

@@ -50,7 +50,7 @@ impl Endpoint for PeerServer {
 
 impl PeerServer {
     async fn dispatch(&self, request: PeerRequest) -> Result<String, Refusal> {
-        let Leases { members, log, clock, .. } = &*self.leases;
+        let Leases { members, log, clock, caches, .. } = &*self.leases;
         match request {
             PeerRequest::Commands { aggregate, to, from, commands } => {
                 self.check_current(to, from)?;
@@ -73,6 +73,7 @@ impl PeerServer {
                 answer(members.if_held(role, subscriber.handle.control(control)).await?)
             }
             PeerRequest::ReadClock => answer(clock.refresh(log).await?),
+            PeerRequest::Forget => answer(caches.forget().await?),
         }
     }
 

@@ -112,9 +112,20 @@ impl Consumer for ReactionConsumer {
     }
 
     async fn control(&mut self, control: Control) -> Result {
-        let Control::DeadLetter(offset, action) = control else { return control.unsupported() };
-        self.collect_attempts();
-        self.unpark(offset, action)
+        match control {
+            Control::DeadLetter(offset, action) => {
+                self.collect_attempts();
+                self.unpark(offset, action)
+            }
+            Control::Erase => {
+                self.attempts.join().await;
+                self.collect_attempts();
+                self.lanes.forget_events();
+                self.last_error = None;
+                self.write(true).await
+            }
+            other => other.unsupported(),
+        }
     }
 
     async fn save(&mut self) -> Result {

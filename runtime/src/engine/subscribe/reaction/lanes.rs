@@ -170,6 +170,12 @@ impl Lanes {
         Some(id)
     }
 
+    /// Has the queued events read again when their turn comes.
+    pub fn forget_events(&mut self) {
+        self.lanes.values_mut().flat_map(|lane| &mut lane.queue).for_each(|it| it.event = None);
+        self.memory = 0;
+    }
+
     /// The records that make the log agree with the lanes. They must be durable before a checkpoint
     /// from after this call is, and before a held event is looked for.
     pub fn take_records(&mut self) -> Vec<Record> {

@@ -10,6 +10,9 @@ use crate::store::{Storage, key_values};
 
 pub const REGISTRATIONS: &str = "reaction/";
 pub const LETTERS: &str = "dead/";
+/// These stay in the log after their migration, until an erasure blanks them.
+pub const FORMAT_1_ANSWERS: &str = "answer/";
+pub const ANSWERS: &str = "answers/";
 
 /// The events of one stream, which a reaction takes in order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -133,7 +136,7 @@ impl Keys<'_> {
 
     /// An effect's commands as JSON, for each part of an event that may be delivered again.
     pub fn answers(self) -> ByOffset {
-        ByOffset(format!("answers/{}.", self.0))
+        ByOffset(format!("{ANSWERS}{}.", self.0))
     }
 
     /// The prefixes of all that goes when the reaction is retired, besides its registration.

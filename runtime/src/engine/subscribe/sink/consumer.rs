@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::{Mark, Sink, SinkPlan, SinkWiring};
 use crate::engine::actor::{Child, Timer};
-use crate::engine::log::Cursor;
+use crate::engine::log::erasures::Rounds;
+use crate::engine::log::{Committer, Cursor};
 use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::backfill::Backfill;
 use crate::engine::subscribe::order::{Order, backfills_for};
@@ -15,7 +16,7 @@ use crate::engine::subscribe::{Control, Progress, RunnerSetup, SubscriberHandle}
 use crate::model::error::{Error, Result};
 use crate::model::recorded::Recorded;
 use crate::schema::source::Sources;
-use crate::store::record::Head;
+use crate::store::record::{Head, Record};
 use crate::store::{After, commits_of};
 
 const EVENTS_A_SEND: u64 = 1024;
@@ -45,12 +46,14 @@ pub fn child(
         order: Order::default(),
         stride: Stride::new(EVENTS_A_SEND),
         next_check: Timer::new(&handle.mailbox.notifier),
+        committer: committer.clone(),
         handle: handle.clone(),
     }))
 }
 
 struct SinkConsumer {
     handle: SubscriberHandle,
+    committer: Committer,
     sink: Box<dyn Sink>,
     sources: Sources,
     /// `None` unless the sink is connected.
@@ -86,6 +89,9 @@ impl Consumer for SinkConsumer {
         if mark.offset < self.handle.log.head().offset {
             let asked = self.stride.after(mark.offset);
             let events = self.read(mark.offset, asked as usize).await?;
+            if self.follow_erasures(&events).await? {
+                return Ok(Stepped::Busy);
+            }
             let last = events.last().map_or(mark, Mark::at);
             if let Err(error) = self.sink.send(&events).await {
                 let tried = mark.offset..last.offset.min(mark.offset + asked);
@@ -127,6 +133,22 @@ impl SinkConsumer {
         let page;
         (page, self.order) = read.await;
         page
+    }
+
+    /// Starts a SQL view afresh if it is about to pass an erasure that has changed its events. It
+    /// tells whether it has.
+    async fn follow_erasures(&mut self, next: &[Recorded]) -> Result<bool> {
+        if !self.is_a_view() || !next.iter().any(Recorded::announces_erasure) {
+            return Ok(false);
+        }
+        let (log, key) = (&self.handle.log, format!("redacted/{}", self.handle.status.key()));
+        let round = log.in_turn(Rounds::read).await?.of(&self.sources);
+        let is_stale = log.value(key.clone()).await?.unwrap_or(0) < round;
+        if is_stale {
+            self.rewind(0).await?;
+            self.committer.write(vec![Record::put(key, &round)]).await?;
+        }
+        Ok(is_stale)
     }
 
     async fn connect(&mut self) -> Result<Mark> {

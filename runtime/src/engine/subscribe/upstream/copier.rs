@@ -7,10 +7,11 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::ingestor::{self, Copier};
+use super::ingestor::{self, Copier, CopyWriter};
 use super::{Pull, Pulled, Upstream, position};
 use crate::engine::actor::Child;
-use crate::engine::log::{Committer, LogReader};
+use crate::engine::log::LogReader;
+use crate::engine::log::erasures::{Round, Rounds};
 use crate::engine::subscribe::RunnerSetup;
 use crate::engine::subscribe::backfill::{Backfill, Subscription};
 use crate::model::error::Result;
@@ -28,22 +29,30 @@ pub fn copy_claim(origin: &str, identity: &str) -> Digest {
     digest(&[b"u", origin.as_bytes(), identity.as_bytes()])
 }
 
-pub fn upstream_child(upstream: Arc<Upstream>, runner: &RunnerSetup) -> Child {
-    let committer = runner.committer.clone();
+/// `context` is the one that subscribes.
+pub fn upstream_child(
+    context: &'static str,
+    upstream: Arc<Upstream>,
+    writer: CopyWriter,
+    runner: &RunnerSetup,
+) -> Child {
     ingestor::child(runner, move || EventCopier {
         log: upstream.handle.log.clone(),
-        committer: committer.clone(),
+        writer: writer.clone(),
         upstream: upstream.clone(),
         subscription: Subscription::default(),
         cursor: None,
         saved: 0,
         unknown: Vec::new(),
+        context,
+
+        erased: 0,
     })
 }
 
 struct EventCopier {
     log: Arc<LogReader>,
-    committer: Committer,
+    writer: CopyWriter,
     upstream: Arc<Upstream>,
     subscription: Subscription,
     /// The last of the upstream's events that copying has gone past.
@@ -51,6 +60,8 @@ struct EventCopier {
     /// The position in the cursor that was last saved.
     saved: u64,
     unknown: Vec<String>,
+    context: &'static str,
+    erased: Round,
 }
 
 impl Copier for EventCopier {
@@ -61,6 +72,7 @@ impl Copier for EventCopier {
         self.subscription = subscriptions.remove(self.origin()).unwrap_or_default();
         self.cursor = self.log.value(Subscription::cursor_key(self.origin())).await?.flatten();
         self.saved = position(self.cursor);
+        self.erased = self.log.in_turn(Rounds::read).await?.followed(self.origin());
         Ok(())
     }
 
@@ -71,7 +83,8 @@ impl Copier for EventCopier {
             after: self.cursor,
             types,
             wait,
-            knows_tenants: true,
+            follower: Some(self.context.into()),
+            erased: self.erased,
         };
         Ok(async move { feed.pull(pull).await }.boxed())
     }
@@ -95,7 +108,7 @@ impl Copier for EventCopier {
         {
             let later = events.split_off(events.partition_point(|event| event.position() <= goal));
             let history = self.copies(std::mem::replace(&mut events, later)).await?;
-            self.committer.write(history).await?;
+            self.writer.write(history, self.origin()).await?;
             self.end_backfills(goal).await?;
         }
         let copies = self.copies(events).await?;
@@ -148,7 +161,7 @@ impl EventCopier {
         for backfill in subscription.backfills.iter_mut().filter(|it| it.head == Some(goal)) {
             backfill.end.get_or_insert(end);
         }
-        self.committer.write(vec![subscription.record(self.origin())?]).await?;
+        self.writer.committer.write(vec![subscription.record(self.origin())?]).await?;
         self.subscription = subscription;
         Ok(())
     }
@@ -181,7 +194,7 @@ impl EventCopier {
 
     async fn save(&mut self, mut records: Vec<Record>, cursor: Option<EventId>) -> Result {
         records.push(Record::put(Subscription::cursor_key(self.origin()), &cursor));
-        self.committer.write(records).await?;
+        self.writer.write(records, self.origin()).await?;
         (self.cursor, self.saved) = (cursor, position(cursor));
         Ok(())
     }

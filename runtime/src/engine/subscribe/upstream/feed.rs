@@ -8,6 +8,8 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::{Found, Search};
+use crate::engine::log::erasures::Round;
+use crate::engine::subscribe::replacements::Erasing;
 use crate::model::error::Result;
 use crate::model::event::EventId;
 use crate::model::query::ViewPort;
@@ -17,7 +19,7 @@ use crate::model::recorded::Recorded;
 pub(crate) const LONG_POLL: Duration = Duration::from_secs(20);
 
 /// The seam between contexts.
-pub(crate) trait Feed: Send + Sync {
+pub(crate) trait Feed: Erasing {
     fn pull(&self, pull: Pull) -> BoxFuture<'_, Result<Pulled>>;
     /// The position of the feed's last event, if that can be told without waiting.
     fn head(&self) -> Option<u64> {
@@ -39,8 +41,10 @@ pub(crate) struct Pull {
     /// As `aggregate/Type`, each with the latest version that the subscriber can read.
     pub types: BTreeMap<String, u32>,
     pub wait: bool,
-    /// A subscriber on 0.1.0 does not, and would take all tenants for one.
-    pub knows_tenants: bool,
+    /// The subscriber's name. One on 0.1.0 gives none, and knows of no tenants or erasures.
+    pub follower: Option<String>,
+    /// The last of the upstream's rounds of erasure that it has followed.
+    pub erased: Round,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

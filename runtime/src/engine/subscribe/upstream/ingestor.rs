@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
-use crate::engine::actor::{Child, Tasks};
+use crate::engine::actor::{Child, Notifier, Tasks};
+use crate::engine::log::Committer;
+use crate::engine::log::erasures::Requested;
 use crate::engine::status::SubscriberState;
 use crate::engine::subscribe::runner::{Consumer, OUTAGE_RETRY, Stepped};
 use crate::engine::subscribe::{Control, Progress, RunnerSetup};
 use crate::model::error::Result;
+use crate::store::record::Record;
 
 /// Pulls events from another log and stores them. `copier.rs` implements this for an upstream, and
 /// `replica.rs` for a replica.
@@ -30,6 +33,26 @@ pub trait Copier: Send + 'static {
     }
 
     fn rejoin(&mut self) -> impl Future<Output = Result> + Send;
+}
+
+#[derive(Clone)]
+pub struct CopyWriter {
+    pub committer: Committer,
+    pub eraser: Notifier,
+}
+
+impl CopyWriter {
+    /// Writes what was pulled from `context`, with a request for each erasure that it announces.
+    pub(super) async fn write(&self, mut records: Vec<Record>, context: &str) -> Result {
+        let requests = Requested::announced(&records, context)?;
+        let has_requests = !requests.is_empty();
+        records.extend(requests);
+        let written = self.committer.write(records).await;
+        if has_requests {
+            self.eraser.notify();
+        }
+        written
+    }
 }
 
 pub fn child<C: Copier>(
@@ -70,6 +93,7 @@ impl<C: Copier> Consumer for Ingestor<C> {
         match control {
             Control::Reconnect | Control::Settle => Ok(()),
             Control::Rejoin => self.copier.rejoin().await.map(|()| self.lag = Some(1)),
+            Control::Erase => self.copier.resume().await,
             other => other.unsupported(),
         }
     }

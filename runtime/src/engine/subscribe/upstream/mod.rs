@@ -12,4 +12,5 @@ pub(crate) use chain::{Found, Search};
 pub(crate) use connection::Upstream;
 pub(crate) use copier::{copy_claim, upstream_child};
 pub(crate) use feed::{Feed, LONG_POLL, Pull, Pulled, position};
-pub(crate) use replica::{check_following, replica_child};
+pub(crate) use ingestor::CopyWriter;
+pub(crate) use replica::{check_following, is_a_replica, replica_child};

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::ingestor::{self, Copier};
+use super::ingestor::{self, Copier, CopyWriter};
 use crate::engine::actor::Child;
-use crate::engine::log::{Committer, LogReader};
+use crate::engine::log::LogReader;
+use crate::engine::log::erasures::{Round, Rounds};
 use crate::engine::subscribe::RunnerSetup;
 use crate::engine::subscribe::backfill::{Backfill, Subscription};
 use crate::engine::subscribe::original::{Following, Tail, Tailed};
@@ -18,12 +19,18 @@ use crate::store::record::Record;
 
 /// Marks a replica's store.
 const KEY: &str = "follows";
+/// Holds the name that the original knows the replica by.
+const NAME: &str = "follows/as";
+
+pub fn is_a_replica(log: &dyn Storage) -> Result<bool> {
+    Ok(log.value(KEY)?.is_some())
+}
 
 /// Refuses to start a replica on an ordinary store, or an ordinary context on a replica's store,
 /// which has no idempotency keys or checkpoints. For a new replica, returns the record that marks
 /// its store.
 pub fn check_following(log: &dyn Storage, follows: bool, is_new: bool) -> Result<Option<Record>> {
-    match (log.value(KEY)?.is_some(), follows) {
+    match (is_a_replica(log)?, follows) {
         (false, true) if is_new => Ok(Some(Record::put(KEY.into(), &()))),
         (false, true) => Err(Error::Setup("a replica needs a new store of its own".into())),
         (true, false) => Err(Error::Setup(
@@ -35,11 +42,18 @@ pub fn check_following(log: &dyn Storage, follows: bool, is_new: bool) -> Result
     }
 }
 
-pub fn replica_child(following: Following, runner: &RunnerSetup) -> Child {
-    let (log, committer) = (runner.handle.log.clone(), runner.committer.clone());
+pub fn replica_child(
+    following: Following,
+    run: u64,
+    writer: CopyWriter,
+    runner: &RunnerSetup,
+) -> Child {
+    let log = runner.handle.log.clone();
     ingestor::child(runner, move || Replica {
         log: log.clone(),
-        committer: committer.clone(),
+        writer: writer.clone(),
+        name: format!("replica-{run:016x}"),
+        erased: 0,
         following: following.clone(),
         subscriptions: BTreeMap::new(),
     })
@@ -47,7 +61,9 @@ pub fn replica_child(following: Following, runner: &RunnerSetup) -> Child {
 
 struct Replica {
     log: Arc<LogReader>,
-    committer: Committer,
+    writer: CopyWriter,
+    name: String,
+    erased: Round,
     following: Following,
     /// The original's subscriptions, as the replica's log has them.
     subscriptions: BTreeMap<String, Subscription>,
@@ -59,6 +75,11 @@ impl Copier for Replica {
 
     async fn resume(&mut self) -> Result {
         self.subscriptions = self.log.in_turn(Subscription::all).await?;
+        self.erased = self.log.in_turn(Rounds::read).await?.followed(self.following.context);
+        match self.log.value(NAME.into()).await? {
+            Some(name) => self.name = name,
+            None => self.writer.committer.write(vec![Record::put(NAME.into(), &self.name)]).await?,
+        }
         Ok(())
     }
 
@@ -66,6 +87,7 @@ impl Copier for Replica {
         let (log, Following { original, context, .. }) = (self.log.clone(), self.following.clone());
         let mut backfills = self.subscriptions.values().flat_map(|it| &it.backfills);
         let must_poll = wait && backfills.any(Backfill::is_open);
+        let (follower, erased) = (Some(self.name.clone()), self.erased);
         let pull = async move {
             if must_poll {
                 tokio::time::sleep(Backfill::POLL).await;
@@ -74,13 +96,9 @@ impl Copier for Replica {
             let (context, offset) = (context.into(), log.head().offset);
             let last =
                 if offset > 0 { Some(log.event_at_offset(offset).await?.event_id) } else { None };
-            Ok((
-                offset,
-                original
-                    .0
-                    .tail(Tail { context, offset, last, limit: Tail::MOST_EVENTS, wait })
-                    .await?,
-            ))
+            let tail =
+                Tail { context, offset, last, limit: Tail::MOST_EVENTS, wait, follower, erased };
+            Ok((offset, original.0.tail(tail).await?))
         };
         Ok(pull.boxed())
     }
@@ -97,7 +115,7 @@ impl Copier for Replica {
                 records.push(subscription.record(origin)?);
             }
         }
-        self.committer.write(records).await?;
+        self.writer.write(records, self.following.context).await?;
         self.subscriptions = subscriptions;
         Ok(head.offset.saturating_sub(self.log.head().offset))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::served::Tables;
 use super::{Generation, Projector, ServedView};
 use crate::engine::actor::{Backoff, Child, Retry};
+use crate::engine::log::erasures::Rounds;
 use crate::engine::status::SubscriberState;
 use crate::engine::subscribe::backfill::Backfill;
 use crate::engine::subscribe::order::backfills_for;
@@ -36,14 +37,18 @@ struct ViewConsumer {
 
 impl Consumer for ViewConsumer {
     async fn control(&mut self, control: Control) -> Result {
-        if control != Control::Rebuild {
-            return control.unsupported();
-        }
-        if !self.is_building() {
-            let plan = self.view.plan.clone();
-            let next =
-                self.view.handle.log.blocking(move |log| Generation::next(log, &plan)).await?;
-            self.view.tables.write().next = Some(next);
+        let (log, plan) = (&self.view.handle.log, self.view.plan.clone());
+        let must_build = match control {
+            Control::Rebuild => !self.is_building(),
+            Control::Erase => {
+                let newest = self.view.tables(|it| it.next.as_ref().unwrap_or(&it.served).round);
+                newest < log.in_turn(Rounds::read).await?.of(&plan.sources())
+            }
+            other => return other.unsupported(),
+        };
+        if must_build {
+            let next = log.blocking(move |log| Generation::next(log, &plan)).await?;
+            (self.view.tables.write().next, self.next) = (Some(next), None);
         }
         Ok(())
     }

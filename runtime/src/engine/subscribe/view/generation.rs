@@ -1,10 +1,13 @@
-//! One build of a view, in a table named `view.NAME.NUMBER.FINGERPRINT`.
+//! One build of a view, in a table named `view.NAME.NUMBER.FINGERPRINT`. After an erasure
+//! its round follows.
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::ViewPlan;
+use crate::engine::log::erasures::{Round, Rounds};
 use crate::model::error::Result;
 use crate::model::json;
 use crate::schema::shape::Shape;
@@ -28,6 +31,8 @@ pub struct Generation {
     /// Whether this program updates the table, which needs a matching fingerprint. If not, the rows
     /// stay as they were left.
     pub is_ours: bool,
+    /// The last round of erasure that had changed its events when it was begun.
+    pub round: Round,
     pub layout: Option<Layout>,
     pub table: Arc<dyn DerivedTable>,
 }
@@ -49,23 +54,23 @@ impl Generation {
 
     /// The generations that the store has, oldest first.
     pub fn stored(log: &dyn Storage, plan: &ViewPlan) -> Result<Vec<Self>> {
-        let prefix = format!("view.{}.", plan.name);
-        let parse = |name: String| {
-            let (number, fingerprint) = name.strip_prefix(&prefix)?.split_once('.')?;
-            Some((number.parse().ok()?, fingerprint == plan.fingerprint, name))
-        };
-        let mut found: Vec<_> = log.tables()?.into_iter().filter_map(parse).collect();
-        found.sort();
-        found
-            .into_iter()
-            .map(|(number, is_ours, name)| Self::open(log, name, number, is_ours))
-            .collect()
+        let named = log.tables()?.into_iter().filter_map(|name| Some((parse(&name, plan)?, name)));
+        named.sorted().map(|(parts, name)| Self::open(log, name, parts)).collect()
     }
 
     /// Creates an empty generation.
     pub fn next(log: &dyn Storage, plan: &ViewPlan) -> Result<Self> {
         let number = Self::stored(log, plan)?.last().map_or(1, |last| last.number + 1);
-        Self::open(log, format!("view.{}.{number}.{}", plan.name, plan.fingerprint), number, true)
+        let round = Rounds::read(log)?.of(&plan.sources());
+        let suffix = if round == 0 { String::new() } else { format!(".{round}") };
+        let name = format!("view.{}.{number}.{}{suffix}", plan.name, plan.fingerprint);
+        Self::open(log, name, (number, true, round))
+    }
+
+    /// Whether `table` is of this `plan`, and holds nothing that the `rounds` have erased.
+    pub fn is_current(table: &str, plan: &ViewPlan, rounds: &Rounds) -> bool {
+        parse(table, plan)
+            .is_some_and(|(_, is_ours, round)| is_ours && round >= rounds.of(&plan.sources()))
     }
 
     /// Records that the generation has caught up with the log.
@@ -77,9 +82,19 @@ impl Generation {
         Ok(())
     }
 
-    fn open(log: &dyn Storage, name: String, number: u64, is_ours: bool) -> Result<Self> {
+    fn open(log: &dyn Storage, name: String, (number, is_ours, round): Parts) -> Result<Self> {
         let table = log.table(&name)?;
         let layout = table.get(COMPLETE)?.and_then(|stored| json::read(&stored).ok());
-        Ok(Self { name, number, is_ours, layout, table })
+        Ok(Self { name, number, is_ours, round, layout, table })
     }
+}
+
+/// A table's number, whether it has the plan's fingerprint, and its round.
+type Parts = (u64, bool, Round);
+
+fn parse(table: &str, plan: &ViewPlan) -> Option<Parts> {
+    let mut parts =
+        table.strip_prefix("view.")?.strip_prefix(plan.name)?.strip_prefix('.')?.split('.');
+    let (number, is_ours) = (parts.next()?.parse().ok()?, parts.next()? == plan.fingerprint);
+    Some((number, is_ours, parts.next().map_or(Ok(0), str::parse).ok()?))
 }

@@ -10,7 +10,7 @@ use crate::engine::wiring::directory::Supplier;
 use crate::engine::wiring::host::{self, Front, Wire, host};
 use crate::engine::wiring::plans::AggregatePlan;
 use crate::engine::wiring::uses::Uses;
-use crate::model::aggregate::{Aggregate, EventOf, Target};
+use crate::model::aggregate::{Aggregate, EventOf, State, Target};
 use crate::model::error::Failure;
 use crate::model::json::short_name;
 use crate::model::needs::Needs;
@@ -111,6 +111,7 @@ impl Context {
             replay_state: replay_state::<A::State>,
             commands: Shape::of::<T::Command>,
             state: Shape::of::<A::State>,
+            snapshot_version: A::State::SNAPSHOT_VERSION,
             is_internal: |json| serde_json::from_value(json).is_ok_and(|it| T::is_private(&it)),
             handler,
         });

@@ -15,6 +15,7 @@ use super::plans::{AggregatePlan, ProcessPlan, ReactionPlan, WireProcess, WireRe
 use super::rules::Rules;
 use super::uses::Uses;
 use crate::engine::domain_calls::FaultInjector;
+use crate::engine::erase::Redactor;
 use crate::engine::settings::Settings;
 use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::original::Original;
@@ -26,8 +27,10 @@ use crate::model::aggregate::Target;
 use crate::model::commands::{Commands, Targets};
 use crate::model::effect::Call;
 use crate::model::envelope::Envelope;
+use crate::model::erasure::{ERASURE, Erased, ErasureEvent};
 use crate::model::error::{Error, Failure, Result};
 use crate::model::event::{Contract, Event};
+use crate::model::imported::{Derive, Imported};
 use crate::model::name::is_a_name;
 use crate::model::needs::Needs;
 use crate::model::process::{Interval, Tick};
@@ -56,6 +59,8 @@ pub struct Context {
     /// Is set on a replica.
     pub(super) original: Option<Original>,
     upcasters: Vec<Upcaster>,
+    pub(crate) redactors: Vec<Redactor>,
+    pub(crate) on_import: Vec<(EventType, Derive)>,
     pub(super) rules: Rules,
     pub(super) retired: Vec<&'static str>,
     pub(crate) faults: Option<Arc<dyn FaultInjector>>,
@@ -79,6 +84,8 @@ impl Context {
             sinks: Vec::new(),
             original: None,
             upcasters: Vec::new(),
+            redactors: Vec::new(),
+            on_import: Vec::new(),
             rules: Rules::default(),
             retired: Vec::new(),
             faults: None,
@@ -223,6 +230,29 @@ impl Context {
         self
     }
 
+    /// Says what [`erase`](crate::Runtime::erase) leaves of events `E`: an aggregate's own enum, or
+    /// another context's contract. `redact` is given every event, and blanks what is personal to a
+    /// subject that [`Erased::has`]. It must keep the event's type, and all that decisions rest on.
+    pub fn redact<E: Event>(
+        mut self,
+        redact: impl Fn(&mut Envelope<E>, &Erased) + Send + Sync + 'static,
+    ) -> Self {
+        self.redactors.push(Redactor::new(redact));
+        self
+    }
+
+    /// Says which claims and unique values the [imported](Self::import) events of an aggregate stand
+    /// for. No command has run to take them.
+    pub fn on_import<E: Event>(
+        mut self,
+        derive: impl Fn(&Envelope<E>, &mut Imported) + Send + Sync + 'static,
+    ) -> Self {
+        let derive: Derive =
+            Box::new(move |event, imported| event.open().map(|it| derive(&it, imported)));
+        self.on_import.push((EventType::of::<E>(), derive));
+        self
+    }
+
     /// Adds a process: a function that runs at start-up and then on a timer, with its [`Needs`]. It
     /// runs in the default tenant, and in each other that has rows in a view that it reads.
     pub fn process<N: Needs, Fut>(
@@ -269,6 +299,7 @@ impl Context {
     /// Finds the mistakes that show without a store, and completes the plans.
     pub(crate) fn check(&mut self) -> Result {
         self.add_involved();
+        self.add_source(Source::own::<ErasureEvent>(ERASURE));
         if !self.mistakes.is_empty() {
             return Err(self.mistakes.swap_remove(0));
         }
@@ -276,13 +307,27 @@ impl Context {
         if self.original.is_some() {
             self.reactions.clear();
             self.processes.clear();
+            self.redactors.clear();
             #[cfg(feature = "sinks")]
             self.sinks.clear();
         }
         self.upcasters.drain(..).try_for_each(|upcaster| self.sources.add_upcaster(upcaster))?;
         self.sources.check_local_contracts()?;
+        self.redactors.iter_mut().try_for_each(|redactor| redactor.wire(&self.sources))?;
+        let is_own =
+            |event: EventType| self.sources.0.iter().any(|it| it.event == event && !it.is_contract);
+        if let Some((event, _)) = self.on_import.iter().find(|it| !is_own(it.0)) {
+            let name = event.name;
+            return Err(Error::Setup(format!(
+                "`on_import` takes `{name}`, which no aggregate here emits"
+            )));
+        }
         self.rules.apply(&self.aggregates, &mut self.views)?;
         self.views.iter_mut().try_for_each(|view| view.wire(&self.sources))
+    }
+
+    pub(crate) fn is_single_tenant(&self) -> bool {
+        self.rules.is_single_tenant
     }
 
     fn react<E: Event>(

@@ -1,5 +1,6 @@
 //! A running context, for those who embed it. `ops/` adds the tools for operators.
 
+mod erasures;
 mod events;
 mod operate;
 mod read;

@@ -4,7 +4,7 @@ use super::Runtime;
 use super::events::EventFilter;
 use crate::engine::status::{Status, SubscriberKind};
 use crate::engine::subscribe::reaction::letters::{self, DeadLetter};
-use crate::engine::subscribe::{Control, DeadLetterAction, SubscriberStatus};
+use crate::engine::subscribe::{Control, DeadLetterAction, Progress, SubscriberStatus};
 use crate::model::error::{Error, Result};
 use crate::model::limits::check_page;
 use crate::model::name::named;
@@ -41,7 +41,7 @@ impl Runtime {
         if self.statuses().any(is_copying) {
             return Err(Error::Unavailable("this replica has yet to catch up".into()));
         }
-        for status in self.statuses() {
+        for status in self.statuses().filter(|it| it.kind != SubscriberKind::Eraser) {
             // Anyone may ask, and the cause may quote an event.
             if status.progress.read(|it| it.stopped().is_some()) {
                 let title = status.title();
@@ -112,7 +112,13 @@ impl Runtime {
     }
 
     pub(crate) fn statuses(&self) -> impl Iterator<Item = &SubscriberStatus> {
-        self.0.subscribers.iter().map(|subscriber| &*subscriber.status)
+        let is_idle = |it: &Progress| it.backlog == 0 && it.problem.is_none();
+        let listed = self
+            .0
+            .subscribers
+            .iter()
+            .filter(move |it| !it.is_eraser() || !it.status.progress.read(is_idle));
+        listed.map(|subscriber| &*subscriber.status)
     }
 
     async fn act_on_letter(&self, id: &str, action: DeadLetterAction) -> Result {

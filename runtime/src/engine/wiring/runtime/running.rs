@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -49,6 +50,9 @@ pub(crate) struct Running {
     pub last_ticks: tokio::sync::Mutex<BTreeMap<&'static str, Timestamp>>,
     #[cfg_attr(not(feature = "http"), expect(dead_code, reason = "the buses hold it weakly"))]
     pub workflows: Arc<dyn FollowUps>,
+    /// Whether the context has a redaction.
+    pub can_erase: bool,
+    pub erasures_requested: AtomicU64,
     pub writers: Supervisor,
     /// These tasks end with the context.
     pub _tasks: JoinSet<()>,

@@ -14,10 +14,10 @@ impl Runtime {
     /// Waits until every subscriber has finished with every event, those that they cause and
     /// those of the upstreams that can be reached included. It fails if one stops or stalls.
     pub async fn settle(&self) -> Result {
-        // The ingestors go first, because they bring work for the others.
+        // The ingestors and then the eraser go first, because they bring work for the others.
         let mut subscribers = Vec::from_iter(&self.0.subscribers);
         subscribers.retain(|it| it.status.kind != SubscriberKind::Process);
-        subscribers.sort_by_key(|it| !it.is_ingestor());
+        subscribers.sort_by_key(|it| (!it.is_ingestor(), !it.is_eraser()));
         loop {
             let head = self.log().latest_head().await?;
             for subscriber in &subscribers {
