@@ -80,6 +80,7 @@ impl Services {
 
 fn folder(data: &Path, from: Mailbox) -> Arc<dyn Mailer> {
     let folder = Folder { path: data.join("mail"), from };
+    #[cfg(unix)]
     if let Err(error) = folder.make_private() {
         log::warn!("cannot keep other users out of {}: {error}", folder.path.display());
     }

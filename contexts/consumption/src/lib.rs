@@ -49,7 +49,7 @@ fn with_accounts(context: Context) -> Context {
         .single_tenant()
         .aggregate_with_handler(account::Account, handler::attach_schedule)
         .replying::<account::Counts>()
-        .on_import(account::claim_imported)
+        .on_import(account::claim_imported())
         .subscribe::<contracts::billing::CustomerEvent>()
         .workflow("follow-customers", customers::follow)
         .subscribe::<accounts::Change>()

@@ -2,7 +2,7 @@
 //! counted again, and the totals stay as they were.
 
 use bailiwick::{Aggregate, Envelope, Erased};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::account::{Account, AccountEvent};
 use crate::fabric::parked::{Parked, ParkedEvent};
@@ -19,22 +19,30 @@ pub fn of_accounts(event: &mut Envelope<AccountEvent>, erased: &Erased) {
 }
 
 pub fn of_parked(parked: &mut Envelope<ParkedEvent>, erased: &Erased) {
-    let is_erased = erased.has(Parked::NAME, parked.id());
+    let id = parked.id().to_owned();
     match &mut parked.data {
         ParkedEvent::Parked { event, cause } => {
-            let customer =
-                serde_json::from_str::<Value>(event).unwrap_or_default()["subject"].clone();
-            if is_erased || customer.as_str().is_some_and(|id| has_customer(erased, id)) {
+            let customer = subjects(event).find(|customer| has_customer(erased, customer));
+            if customer.is_some() || erased.has(Parked::NAME, &id) {
+                erased.add(Parked::NAME, &id);
                 (*event, *cause) = (json!({"subject": customer}).to_string(), ERASED.into());
             }
         }
         ParkedEvent::RefusedAgain { cause: words } | ParkedEvent::Discarded { reason: words }
-            if is_erased =>
+            if erased.has(Parked::NAME, &id) =>
         {
             *words = ERASED.into()
         }
         _ => {}
     }
+}
+
+/// The customers that a parked event names. It may be cut or malformed, so it is not parsed whole.
+fn subjects(event: &str) -> impl Iterator<Item = String> {
+    event.split(r#""subject""#).skip(1).filter_map(|rest| {
+        let value = rest.trim_start().strip_prefix(':')?;
+        serde_json::Deserializer::from_str(value).into_iter().next()?.ok()
+    })
 }
 
 /// A customer who is erased in billing is erased here too.

@@ -18,6 +18,7 @@ pub fn context() -> Context {
         .aggregate(course::Course)
         .replying::<course::Seats>()
         .redact(student::redact)
+        .users_are::<student::Student>()
         .on_import(student::import)
         .projection(student::project)
         .projection(catalogue::project)

@@ -140,6 +140,8 @@ pub enum RemoteCommand {
     },
     /// Print every erasure and how far it has come, as JSON Lines. Keep it with the backups
     Erasures,
+    /// Stop waiting for a subscribing context or a replica that is gone to follow erasures
+    ForgetFollower { name: String },
     /// Go on with an upstream that was restored or replaced
     Rejoin { context: String },
     /// Build a view again from the log, beside the one that is served

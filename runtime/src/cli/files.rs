@@ -13,6 +13,7 @@ use super::{App, Config, Remote, erasures, rehearsal, scratch};
 use crate::engine::wiring::Context;
 use crate::model::error::{Error, Failure, Result};
 use crate::store::embedded::cannot;
+use crate::store::files::sync_folder;
 use crate::store::{Store, backup};
 
 type Done = Result<(), Failure>;
@@ -145,7 +146,7 @@ fn keep(draft: NamedTempFile, file: &Path) -> Result {
     let keep = || {
         draft.as_file().sync_all()?;
         draft.persist(file)?;
-        File::open(folder_of(file))?.sync_all()
+        sync_folder(folder_of(file))
     };
     keep().map_err(cannot("write", file))
 }

@@ -51,6 +51,7 @@ pub(super) async fn run(command: RemoteCommand, remote: Remote) -> Done {
         RemoteCommand::DeadLetters { action } => letters::run(&remote, action).await,
         RemoteCommand::Erase { aggregate, ids } => erasures::erase(&remote, &aggregate, &ids).await,
         RemoteCommand::Erasures => erasures::list(&remote).await,
+        RemoteCommand::ForgetFollower { name } => Ok(remote.client.forget_follower(&name).await?),
         RemoteCommand::Rejoin { context } => {
             remote.client.rejoin(&context).await?;
             status(&remote).await

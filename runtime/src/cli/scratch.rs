@@ -1,13 +1,14 @@
 //! Temporary files and folders that only their owner can read, and that a signal does not leave behind.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::Path;
 
 use tempfile::{NamedTempFile, TempDir};
 
 use super::stop_signal;
+use crate::store::files::make_private;
 
 /// What shells report for a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
@@ -19,8 +20,7 @@ pub(super) fn file_in(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 pub(super) fn folder_in(folder: &Path) -> io::Result<TempDir> {
-    let private = Permissions::from_mode(0o700);
-    let create = || tempfile::Builder::new().permissions(private).tempdir_in(folder);
+    let create = || TempDir::new_in(folder).and_then(|it| make_private(it.path()).map(|()| it));
     until_a_signal(create, |path| fs::remove_dir_all(path))
 }
 

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::net::ToSocketAddrs;
 
-use tokio::signal::unix::{SignalKind, signal};
-
 use super::arguments::Serve;
 use super::config::database;
 use super::{App, Config, Routes, callers, secrets};
@@ -141,10 +139,15 @@ fn connect_upstreams(runtime: &Runtime, config: &Config, flags: &[String]) -> Re
     }
 }
 
-/// Completes at SIGTERM or Ctrl-C. Neither ends the process from this call on.
+/// Completes at SIGTERM or Ctrl-C, or on Windows when the console closes. Neither ends the process from this call on.
 pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = cfg_select! {
+        unix => {{
+            use tokio::signal::unix::{SignalKind, signal};
+            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
+        }}
+        _ => (tokio::signal::windows::ctrl_close()?, tokio::signal::windows::ctrl_c()?),
+    };
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

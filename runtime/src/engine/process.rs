@@ -109,6 +109,8 @@ impl Worker for Process {
         for (control, answer) in requests {
             let outcome = match control {
                 Control::Tick => self.run(true, BTreeSet::new()).await,
+                // A tick that may have read the old rows has ended by now.
+                Control::Erase => Ok(()),
                 _ => control.unsupported(),
             };
             self.show_next_tick(self.setup.interval);

@@ -22,9 +22,7 @@ const MOST_SPARE: usize = 64;
 
 /// The files that the process may have open. The usual soft limit of 1,024 is raised first.
 static OPEN_FILES: LazyLock<usize> = LazyLock::new(|| {
-    let limit =
-        rlimit::increase_nofile_limit(u64::MAX).or_else(|_| rlimit::Resource::NOFILE.get_soft());
-    limit.unwrap_or(1024).min(u32::MAX.into()) as usize
+    rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024).min(u32::MAX.into()) as usize
 });
 
 /// The connections of all the servers in the process. They get a third of its open files, because

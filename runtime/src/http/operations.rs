@@ -104,6 +104,13 @@ pub(super) async fn erasure(
     runtime.erasure(&id).await.map(Json)
 }
 
+pub(super) async fn forget_follower(
+    State(runtime): State<Runtime>,
+    Segments(name): Segments<String>,
+) -> Result<impl IntoResponse> {
+    runtime.forget_follower(&name).await.map(|()| Json(json!({"forgotten": name})))
+}
+
 pub(super) async fn rejoin(
     State(runtime): State<Runtime>,
     Segments(context): Segments<String>,

@@ -50,6 +50,7 @@ pub(super) fn all() -> Vec<Route> {
         get("/erasures",                              LETTERS, ops::erasures,         api::erasures),
         get("/erasures/{id}",                         LETTERS, ops::erasure,          api::erasure),
         post("/erasures/{aggregate}/{id}",            ADMIN,   ops::erase,            api::erase),
+        post("/followers/{context}/forget",           ADMIN,   ops::forget_follower,  api::forget_follower),
         post("/rebuilds/{view}",                      ADMIN,   ops::rebuild,          api::rebuild),
         post("/replays/{relay}",                      ADMIN,   ops::replay,           api::replay),
         post("/upstreams/{context}/rejoin",           ADMIN,   ops::rejoin,           api::rejoin),

@@ -1,6 +1,6 @@
 //! Erasing a subject's personal data, as domain code and operators see it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -52,6 +52,7 @@ pub struct Erased<'a> {
     subjects: &'a Subjects,
     tenant: &'a Tenant,
     has_matched: Cell<bool>,
+    added: RefCell<Vec<(Text, Text)>>,
 }
 
 impl<'a> Erased<'a> {
@@ -63,8 +64,18 @@ impl<'a> Erased<'a> {
         is_erased
     }
 
+    /// Erases another aggregate along with the subjects, from the next event on. It is for one whose
+    /// later events do not say whose they are.
+    pub fn add(&self, aggregate: &str, id: &str) {
+        self.added.borrow_mut().push((aggregate.into(), id.into()));
+    }
+
+    pub(crate) fn into_added(self) -> Vec<(Text, Text)> {
+        self.added.into_inner()
+    }
+
     pub(crate) fn new(subjects: &'a Subjects, tenant: &'a Tenant) -> Self {
-        Self { subjects, tenant, has_matched: Cell::new(false) }
+        Self { subjects, tenant, has_matched: Cell::new(false), added: RefCell::default() }
     }
 
     pub(crate) fn has_matched(&self) -> bool {
@@ -85,7 +96,9 @@ impl Subjects {
     }
 
     pub fn add(&mut self, tenant: Tenant, aggregate: &str, id: &str) {
-        self.0.entry(id.into()).or_default().push((tenant, aggregate.into()));
+        if !self.has(&tenant, aggregate, id) {
+            self.0.entry(id.into()).or_default().push((tenant, aggregate.into()));
+        }
     }
 
     pub fn has(&self, tenant: &Tenant, aggregate: &str, id: &str) -> bool {
@@ -100,6 +113,11 @@ impl Subjects {
 }
 
 impl Erasure {
+    /// The time at which it was finished, in microseconds, or else 0.
+    pub(crate) fn round(&self) -> i64 {
+        self.finished.map_or(0, |time| time.as_microsecond())
+    }
+
     pub(crate) fn tenant(&self) -> Tenant {
         self.tenant.as_deref().map(Tenant::named).unwrap_or_default()
     }

@@ -78,9 +78,9 @@ impl Context {
         }
         let (head, samples) = backup::load(self.name, backup, log, &mut |_| Ok(false))?;
         let mut report = Rehearsal { events: head.position, ..Rehearsal::default() };
-        report.obstacles = self.sources.check_drift(log)?.0;
+        report.obstacles = self.sources.check_drift(log, true)?.0;
         self.read_every_event(log, &mut report.obstacles)?;
-        let reactions = self.reconcile_subscriptions(log)?;
+        let reactions = self.reconcile_subscriptions(log, false)?;
         report.obstacles.extend(reactions.objections);
         (report.new, report.gone) = (reactions.new, reactions.gone);
 

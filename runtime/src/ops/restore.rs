@@ -22,8 +22,8 @@ impl Context {
         Ok(store.create_from(self.name, load)?.0.position)
     }
 
-    /// As [`restore`](Self::restore), but what the `erasures` have erased never reaches the store.
-    /// The context finishes them when it starts. Get the list from [`Runtime::erasures`](crate::Runtime::erasures).
+    /// As [`restore`](Self::restore), but what this context's redactions take out for the `erasures`
+    /// never reaches the store. At its start, it asks its upstreams what they have redacted. Get the list from [`Runtime::erasures`](crate::Runtime::erasures).
     pub fn restore_erased(
         mut self,
         backup: impl Read,
@@ -37,9 +37,12 @@ impl Context {
         // The round must be later than any in the backup, even under a test clock.
         let times = erasures.iter().map(|it| it.finished.unwrap_or(it.requested));
         let last = times.fold(Timestamp::now(), Timestamp::max).as_microsecond();
-        let subjects = Subjects::of(&erasures, self.name);
+
         let rounds = Rounds { last, finished: last - 1, ..Rounds::default() };
-        let mut pass = Pass::new(self.redactors.into(), subjects, rounds);
+        let (mut pass, upstreams) =
+            (Pass::new(self.redactors.into(), rounds), self.sources.upstreams());
+        let subjects = |erasures: &[Erasure]| [(); 2].map(|()| Subjects::of(erasures, self.name));
+        [pass.subjects, pass.subjects_ever] = subjects(&erasures);
         store.create_from(self.name, |log| {
             let (head, _) = backup::load(self.name, backup, log, &mut |records| {
                 let mut is_changed = false;
@@ -50,17 +53,16 @@ impl Context {
                         announced(commit, self.name).map_ok(|it| it.erasure).try_collect()?;
                     if !finished.is_empty() {
                         erasures.retain(|it| !finished.contains(&it.erasure));
-                        pass.subjects = Subjects::of(&erasures, self.name);
+                        [pass.subjects, pass.subjects_ever] = subjects(&erasures);
                     }
                 }
                 Ok(is_changed)
             })?;
-            let request = |erasure| {
-                Requested {
-                    erasure: Erasure { finished: None, waiting_for: Vec::new(), ..erasure },
-                    from: None,
-                }
-                .record()
+            let request = |erasure: Erasure| {
+                let from =
+                    upstreams.contains_key(&*erasure.context).then(|| erasure.context.clone());
+                let erasure = Erasure { finished: None, waiting_for: Vec::new(), ..erasure };
+                Requested { erasure, from }.record()
             };
             let records: Vec<_> = erasures.into_iter().map(request).try_collect()?;
             log.append(&mut [records]).map(|()| head.position)

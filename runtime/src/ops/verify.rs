@@ -48,11 +48,9 @@ impl Context {
             None => store.observe(self.name)?.dump().try_for_each(|page| page.map(drop))?,
         }
         let log = store.open(self.name)?;
-        // No deployment has this fingerprint, so it is refused while any node runs.
         #[cfg(feature = "cluster")]
-        if log.membership().is_some_and(|it| it.introduce(0, None).is_err()) {
-            log.close(true)?;
-            return Err(Error::Setup(format!("nodes are running on {store}; stop them all first")));
+        if let Some(Err(error)) = log.membership().map(|it| it.introduce(None, true)) {
+            return log.close(true).and(Err(error));
         }
         let mut verified = Verified { events: log.head().get().position, ..Verified::default() };
         let compared = self.compare(&*log, &store, &mut verified, &mut progress);

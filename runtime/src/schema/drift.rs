@@ -16,11 +16,11 @@ const KEY: &str = "shapes";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Known {
     /// A [`Source::name`].
-    source: String,
+    pub source: String,
     #[serde(rename = "type")]
-    kind: String,
-    version: u32,
-    shape: Shape,
+    pub kind: String,
+    pub version: u32,
+    pub shape: Shape,
 }
 
 /// A shape, and the offsets between which events may have been written in it.
@@ -52,8 +52,13 @@ impl Sources {
     }
 
     /// An error for each shape that the code would misread and that `log` has an event of; and
-    /// the record that adds the code's own shapes to those that the log remembers.
-    pub fn check_drift(&self, log: &dyn Storage) -> Result<(Vec<String>, Option<Record>)> {
+    /// the record that adds the code's own shapes to those that the log remembers. If this
+    /// `is_the_only_program`, the record also says that no other shape is written from now on.
+    pub fn check_drift(
+        &self,
+        log: &dyn Storage,
+        is_the_only_program: bool,
+    ) -> Result<(Vec<String>, Option<Record>)> {
         let stored: Option<String> = key_values::get(log, KEY)?;
         let before: Vec<Era> = stored.map_or(Ok(vec![]), |text| json::read(text.as_bytes()))?;
         let (head, mut shapes) = (log.head().get().offset, self.shapes());
@@ -63,11 +68,13 @@ impl Sources {
                 objections.extend(self.first_misread(log, &era)?.map(|position| {
                     format!("{objection} (the first such event is at position {position})")
                 }));
+                eras.extend((!is_the_only_program).then_some(era));
                 continue;
             }
             match shapes.iter().position(|now| era.until.is_none() && *now == era.known) {
                 Some(still_in_force) => _ = shapes.remove(still_in_force),
-                None => _ = era.until.get_or_insert(head),
+                None if is_the_only_program => _ = era.until.get_or_insert(head),
+                None => {}
             }
             eras.push(era);
         }

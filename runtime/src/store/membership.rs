@@ -1,14 +1,14 @@
 //! The nodes that share a store, and their leases. `engine/placement/cluster/role.rs` says what a
 //! lease guarantees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::watched::Watched;
 use crate::model::Text;
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 
 pub(crate) const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(250);
 /// A node that sends no heartbeat for this long is dropped. `procedures.sql` has the same figure.
@@ -36,12 +36,15 @@ pub(crate) trait Membership: Send + Sync {
     #[cfg(feature = "http")]
     fn secret(&self) -> &str;
 
-    /// Refuses if other nodes run a deployment with another `fingerprint`. A node that is alone may
-    /// change the number of `shards`.
-    fn introduce(&self, fingerprint: u64, shards: Option<usize>) -> Result<Welcome>;
+    /// Refuses another number of `shards` than the other nodes have, and any other node if it
+    /// `must_be_alone`.
+    fn introduce(&self, shards: Option<usize>, must_be_alone: bool) -> Result<Welcome>;
 
-    /// Makes the introduced deployment the store's. A node of any other halts when it comes back.
+    /// Makes the introduced number of shards the store's. A node with another halts when it comes back.
     fn install(&self) -> Result;
+
+    /// Leaves for good, and gives the error that the context halts with.
+    fn halt(&self, cause: &str) -> Error;
 
     /// Changes what the others see of this node.
     fn announce(&self, change: &dyn Fn(&mut NodeInfo));
@@ -81,9 +84,43 @@ pub(crate) struct NodeInfo {
     pub report: String,
     /// The nodes that it gets no answer from.
     pub unreachable: Vec<NodeId>,
+    pub deployment: Deployment,
+}
+
+/// A hash of what a program is made of.
+pub(crate) type ProgramId = u64;
+
+/// What a node runs. `engine/placement/cluster/rollout.rs` says how nodes of several programs get on.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Deployment {
+    /// `None` until the node has said.
+    pub program: Option<ProgramId>,
+    /// The subscribers that it can run.
+    pub roles: Vec<String>,
+    /// Whether its views have been built.
+    pub is_ready: bool,
+    /// The nodes of other programs for which it holds back the events that they cannot read.
+    pub admits: Vec<NodeId>,
+}
+
+impl Welcome {
+    /// Fails unless a node that asks for `shards` may run beside those that have `theirs`.
+    pub fn new(shards: Option<usize>, theirs: usize, is_alone: bool) -> Result<Self> {
+        match shards.unwrap_or(theirs) {
+            shards if is_alone || shards == theirs => Ok(Self { shards, is_alone }),
+            shards => Err(Error::Setup(format!(
+                "the running nodes have {theirs} `shards`, and this one has {shards}; to change that number, stop them all first"
+            ))),
+        }
+    }
 }
 
 impl Roster {
+    /// The programs that the nodes have said that they run.
+    pub fn programs(&self) -> BTreeSet<ProgramId> {
+        self.nodes.iter().filter_map(|(_, info)| info.deployment.program).collect()
+    }
+
     pub fn info(&self, node: NodeId) -> Option<&NodeInfo> {
         self.nodes.iter().find(|(id, _)| *id == node).map(|(_, info)| info)
     }

@@ -7,6 +7,7 @@ pub(crate) mod bulk;
 pub(crate) mod codec;
 pub(crate) mod embedded;
 mod event_log;
+pub(crate) mod files;
 pub(crate) mod frame;
 mod identity;
 pub(crate) mod key_values;

@@ -131,7 +131,11 @@ async fn commands_and_reads_go_on_meanwhile() {
             while !is_done.get() {
                 runtime.send::<Person>(id, Ask::Pay(1)).await.unwrap();
                 paid += 1;
-                assert_eq!(profile(&runtime, id).await.paid, paid);
+                let row = runtime.reader::<Profile>().unwrap().latest().get(id).await;
+                assert_eq!(
+                    (row.unwrap().unwrap().paid, runtime.state::<Person>(id).await.unwrap().1.paid),
+                    (paid, paid)
+                );
             }
         }
     };
@@ -201,7 +205,104 @@ async fn it_follows_the_data_to_contexts_and_replicas_that_are_down() {
     let lines =
         async |it: &Runtime| serde_json::to_string(&it.events(0, 1000).await.unwrap()).unwrap();
     assert_eq!(lines(&followers[2]).await, lines(&original).await);
+    original.forget_follower("club").await.unwrap();
+    assert_mentions(
+        original.forget_follower("club").await.unwrap_err(),
+        &["no follower", "replica-"],
+    );
     assert_mentions(followers[1].erase("person", "bob").await.unwrap_err(), &["replica"]);
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+enum Gossip {
+    Mentioned { text: String },
+}
+
+impl Contract for Gossip {
+    const CONTEXT: &str = "people";
+    const AGGREGATE: &str = "person";
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_copy_keeps_its_own_redaction_and_the_fields_that_its_contract_lacks() {
+    let redact_copy = |event: &mut Envelope<Gossip>, erased: &Erased| {
+        let Gossip::Mentioned { text } = &mut event.data;
+        if erased.has("person", "cy") {
+            text.clear();
+        }
+    };
+    let source = start(people(), &Store::memory()).await;
+    let club = start(club().subscribe::<Gossip>().redact(redact_copy), &Store::memory()).await;
+    club.connect(&source).unwrap();
+    let mention = Request::new("bob", Ask::Mention { about: BOB.into(), text: ANN.into() });
+    source.sender::<Person>().unwrap().request(mention.meta("device", "phone")).await.unwrap();
+    club.send::<Person>("cy", Ask::Pay(1)).await.unwrap();
+    club.settle().await.unwrap();
+    club.erase("person", "cy").await.unwrap();
+    source.erase("person", "bob").await.unwrap();
+    club.settle().await.unwrap();
+    let all = backup(&club).await;
+    assert!(!has(&all, ANN) && !has(&all, "phone") && has(&all, BOB));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_erasure_that_comes_back_takes_nothing_that_was_given_since() {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum AtTheClub {
+        Paid(u64),
+    }
+    impl Contract for AtTheClub {
+        const CONTEXT: &str = "club";
+        const AGGREGATE: &str = "person";
+    }
+    let (source, club) = (
+        start(people().subscribe::<AtTheClub>(), &Store::memory()).await,
+        start(club(), &Store::memory()).await,
+    );
+    source.send::<Person>("ann", Ask::Register { name: ANN.into() }).await.unwrap();
+    source.settle().await.unwrap();
+    source.erase("person", "ann").await.unwrap();
+    source.send::<Person>("ann", Ask::Register { name: "back again".into() }).await.unwrap();
+    club.connect(&source).and(source.connect(&club)).unwrap();
+    for runtime in [&club, &source, &club, &source] {
+        runtime.settle().await.unwrap();
+    }
+    assert_eq!(club.erasures(None, 10).await.unwrap()[0].waiting_for, [""; 0]);
+    assert_eq!(profile(&source, "ann").await.name, "back again");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_user_with_the_subjects_id_is_erased_only_if_the_context_says_that_they_are_one() {
+    for (context, keeps) in [(people(), true), (people().users_are::<Person>(), false)] {
+        let runtime = start(context, &Store::memory()).await;
+        runtime.send::<Person>("ann", Ask::Pay(1)).await.unwrap();
+        runtime
+            .as_caller(Caller::new("ann").meta("device", ANN))
+            .send::<Person>("bob", Ask::Pay(1))
+            .await
+            .unwrap();
+        runtime.erase("person", "ann").await.unwrap();
+        assert_eq!(has(&backup(&runtime).await, ANN), keeps);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_waits_for_a_process_that_has_read_the_old_rows_and_not_for_a_view_of_other_events() {
+    let copy = async |_: Tick, (rows, sender): (Reader<Profile>, Sender<Person>)| {
+        let name = rows.get("ann").await?.unwrap_or_default().name;
+        sleep(10).await;
+        sender.send("notes", Ask::Mention { about: "ann".into(), text: name }).await?;
+        Ok(())
+    };
+    let stop = |_: &Envelope<Did>, _: &mut Rows<Tally>| Err(Error::Permanent("on purpose".into()));
+    let context = people().aggregate(Counter).projection(stop).process("copy", every("11s"), copy);
+    let runtime = start(context, &Store::memory()).await;
+    runtime.send::<Person>("ann", Ask::Register { name: ANN.into() }).await.unwrap();
+    add(&runtime, "a", [1]).await;
+    sleep(15).await;
+    runtime.erase("person", "ann").await.unwrap();
+    sleep(30).await;
+    assert!(!has(&backup(&runtime).await, ANN));
 }
 
 #[tokio::test]

@@ -129,6 +129,7 @@ fn each_bad_line_is_named_and_nothing_is_left() {
         (with(good(), "data", json!("one")), "expected i64"),
         (with(good(), "time", json!("2020-02-03T04:05:06")), "time"),
         (with(good(), "time", json!("2019-01-01T00:00Z")), "oldest event first"),
+        (with(line("b", "Added", json!(1)), "time", json!("2999-01-01T00:00Z")), "future"),
         (with(good(), "version", json!(7)), "the next of counter \"a\" is"),
         (with(good(), "type_version", json!(2)), "no upcaster"),
         (with(good(), "tenat", json!("acme")), "tenat"),

@@ -42,6 +42,7 @@ mod reactions;
 mod readiness;
 mod rebuilds;
 mod replicas;
+mod rollout;
 mod shapes;
 mod simulations;
 mod specifications;

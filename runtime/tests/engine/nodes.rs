@@ -256,14 +256,12 @@ async fn a_node_halts_if_the_database_has_lost_commits() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn another_program_starts_only_once_the_running_one_has_stopped() {
+async fn another_number_of_shards_starts_only_once_the_running_one_has_stopped() {
     let postgres = Postgres::start();
     let running = node(context(), postgres.port).await;
     let resharded = || context().settings(Settings { shards: Some(5), ..Settings::default() });
-    for other in [whole(), resharded()] {
-        let refusal = other.start(store(postgres.port)).await.err().unwrap();
-        assert_mentions(refusal, &["stop them all first"]);
-    }
+    let refusal = resharded().start(store(postgres.port)).await.err().unwrap();
+    assert_mentions(refusal, &["have 12 `shards`", "has 5", "stop them all first"]);
     running.abort().await;
     let next = node(resharded(), postgres.port).await;
     eventually(async || next.status().nodes.iter().map(|it| it.roles.len()).eq([5])).await;

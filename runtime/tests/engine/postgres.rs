@@ -211,7 +211,7 @@ fn a_migrated_schema_equals_a_new_one() {
             .into(),
         format!(
             "select attrelid::regclass::text, attname, atttypid, attnotnull, attidentity
-             from pg_attribute where attrelid in ({tables}) and attnum > 0 order by 1, attnum"
+             from pg_attribute where attrelid in ({tables}) and attnum > 0 and not attisdropped order by 1, attnum"
         ),
         format!(
             "select pg_get_indexdef(indexrelid) from pg_index where indrelid in ({tables}) order by 1"

@@ -1,7 +1,8 @@
 //! Mail as files.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
+#[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -21,7 +22,9 @@ pub struct Folder {
 
 impl Folder {
     /// Takes other users' access away from the folder and its files, if the folder gives them any.
+    #[cfg(unix)]
     pub(crate) fn make_private(&self) -> io::Result<()> {
+        use std::fs;
         let is_shared = |it: &fs::Metadata| it.permissions().mode() & 0o077 != 0;
         let restrict = |path: &Path, it: fs::Metadata| {
             fs::set_permissions(path, PermissionsExt::from_mode(it.permissions().mode() & 0o700))
@@ -56,11 +59,15 @@ impl Mailer for Folder {
 }
 
 fn write(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    DirBuilder::new().mode(0o700).recursive(true).create(folder)?;
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    builder.mode(0o700);
+    builder.recursive(true).create(folder)?;
     // A temporary file is made for its owner alone.
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(folder.join(name))?;
-    File::open(folder)?.sync_all()
+    // Windows cannot sync a folder.
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

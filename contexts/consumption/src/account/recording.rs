@@ -1,8 +1,9 @@
 //! Takes in a batch of usage. The runtime's claims tell which records are new.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::ops::AddAssign;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bailiwick::{Claim, Claimed, Envelope, Imported, Rejection};
 use contracts::catalog::Aggregation;
@@ -78,9 +79,11 @@ fn count(
     it: &mut Deciding,
 ) -> Result<Option<Usage>, Rejection> {
     usage.check()?;
-    match it.claim(usage.claim()) {
+    match it.claim(usage.identity().with_value(usage.content() as u64)) {
         Claimed::New => periods.of(usage)?.count(usage, it).map(Some),
         Claimed::Repeat => Ok(None),
+        // An imported record has lost fields, so its claim has no value to compare.
+        Claimed::Conflict if it.claim(usage.identity()) == Claimed::Repeat => Ok(None),
         Claimed::Conflict => {
             let (id, source) = (quoted(&usage.id), quoted(&usage.source));
             let cause = format!("the id {id} from the source {source} is known with other values");
@@ -89,10 +92,23 @@ fn count(
     }
 }
 
-/// Keeps the records in an imported history from being counted again.
-pub fn claim_imported(event: &Envelope<AccountEvent>, imported: &mut Imported) {
-    if let AccountEvent::UsageRecorded { records } = &event.data {
-        records.iter().for_each(|usage| imported.claim(usage.claim()));
+/// Keeps the records and the distinct values of an imported history from being counted again. It
+/// remembers each account's terms, which say what is a distinct value.
+pub fn claim_imported() -> impl Fn(&Envelope<AccountEvent>, &mut Imported) {
+    let schedules = Mutex::new(HashMap::<String, Schedule>::new());
+    move |event, imported| {
+        let mut schedules = schedules.lock().unwrap_or_else(PoisonError::into_inner);
+        match event.data.clone() {
+            AccountEvent::TermsSet { schedule } => {
+                _ = schedules.insert(event.id().into(), schedule)
+            }
+            AccountEvent::UsageRecorded { records } => {
+                let batch =
+                    Batch { records: records.into(), schedule: schedules.get(event.id()).cloned() };
+                batch.claims().into_iter().for_each(|claim| imported.claim(claim));
+            }
+            _ => {}
+        }
     }
 }
 

@@ -50,10 +50,6 @@ impl Usage {
         Claim::new((&self.source, &self.id))
     }
 
-    pub(crate) fn claim(&self) -> Claim {
-        self.identity().with_value(self.content() as u64)
-    }
-
     /// A digest of what the record says, whatever the order of its fields or the spelling of its
     /// numbers, times and truth values. Stored identities depend on it, so it must never change.
     pub(crate) fn content(&self) -> u128 {

@@ -1,5 +1,6 @@
 //! What a node keeps of its aggregates besides their events: states, snapshots and declined commands.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::metrics::AggregateMetrics;
 use super::snapshots::{snapshot_key, snapshot_table};
 use crate::engine::log::erasures::{Round, Rounds};
 use crate::engine::log::{Committer, LogReader};
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 use crate::model::limits::{PAGE_BYTES, PAGE_ITEMS};
 use crate::store::record::Stream;
 use crate::store::watched::Watched;
@@ -30,6 +31,8 @@ pub struct Caches {
     pub log: Arc<LogReader>,
     pub committer: Committer,
     pub types: Vec<TypeCache>,
+    #[cfg(feature = "cluster")]
+    pub held_back: Watched<super::HeldBack>,
     /// The round of erasure that the states and the tables are from.
     pub round: tokio::sync::Mutex<Round>,
 }
@@ -41,16 +44,20 @@ impl Caches {
     }
 
     /// Goes on to the latest round of erasure. It also creates the tables of snapshots, which other
-    /// nodes may have dropped while this one was away. It gives their names.
-    pub async fn refresh(self: &Arc<Self>) -> Result<Vec<String>> {
+    /// nodes may have dropped while this one was away.
+    pub async fn refresh(self: &Arc<Self>) -> Result {
         let (mut known, caches) = (self.round.lock().await, self.clone());
         let open = self.log.blocking(move |log| -> Result<_> {
             let round = Rounds::read(log)?.of_aggregates();
             let names = caches.table_names(round);
-            let tables: Vec<_> = names.iter().map(|name| log.table(name)).try_collect()?;
-            Ok((round, names, tables))
+            let opened: BTreeMap<_, _> = names
+                .iter()
+                .unique()
+                .map(|name| Ok::<_, Error>((name, log.table(name)?)))
+                .try_collect()?;
+            Ok((round, Vec::from_iter(names.iter().map(|name| opened[name].clone()))))
         });
-        let (round, names, tables) = open.await?;
+        let (round, tables) = open.await?;
         if round != *known {
             for (cache, table) in self.types.iter().zip(tables) {
                 cache.snapshots.set(table);
@@ -60,7 +67,7 @@ impl Caches {
             }
             *known = round;
         }
-        Ok(names)
+        Ok(())
     }
 
     /// Leaves nothing in memory that the latest round of erasure has taken out of the log. All that
@@ -70,6 +77,19 @@ impl Caches {
         self.committer.barrier().await;
         self.types.iter().for_each(|cache| cache.metrics.declined.lock().clear());
         Ok(())
+    }
+
+    /// Has the shards refuse these `kinds` and no others. All that they had decided is committed by the end.
+    #[cfg(feature = "cluster")]
+    pub async fn hold_back(&self, kinds: Vec<super::EventKind>) {
+        let is_any = !kinds.is_empty();
+        self.held_back.set(super::HeldBack(kinds.into()));
+        if is_any {
+            for memory in self.types.iter().flat_map(|it| &it.memories) {
+                drop(memory.lock().await);
+            }
+            self.committer.barrier().await;
+        }
     }
 
     /// Copies the snapshots of one round to the tables of the next, but for those of the `changed`

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::batch::PendingBatch;
 use super::declined::{Declined, Transcriber};
 use super::dedup::{DedupIndex, Prefetched};
+use super::held_back::HeldBack;
 use super::job::{Job, Key};
 use super::load::Loader;
 use super::locks::{Locked, ShardId};
@@ -24,6 +25,7 @@ use crate::model::other::{Involved, Lent};
 use crate::model::provenance::Provenance;
 use crate::model::tenant::Address;
 use crate::store::record::{Commit, Receipt, Stream};
+use crate::store::watched::Watched;
 
 /// What the shards of one aggregate type share.
 pub struct ShardSetup<A> {
@@ -32,6 +34,7 @@ pub struct ShardSetup<A> {
     pub committer: Committer,
     pub clock: Clock,
     pub metrics: Arc<AggregateMetrics>,
+    pub held_back: Watched<HeldBack>,
     /// The types that a command joins are all sharded alike.
     pub sharding: Sharding,
     /// Part of the id of every event that this run commits.
@@ -55,6 +58,7 @@ pub struct Decider<'a, A: Aggregate> {
     transcriber: &'a mut Transcriber,
     batch: PendingBatch,
     now: Timestamp,
+    held_back: HeldBack,
 }
 
 impl<'a, A: Aggregate> Decider<'a, A> {
@@ -70,7 +74,9 @@ impl<'a, A: Aggregate> Decider<'a, A> {
     ) -> Option<Work<A>> {
         let (batch, now) = (PendingBatch::with_capacity(work.size_hint().0), setup.clock.now());
         transcriber.begin_batch();
-        let mut decider = Self { setup, locked, dedup, waiting, transcriber, batch, now };
+        let held_back = setup.held_back.get();
+        let mut decider =
+            Self { setup, locked, dedup, waiting, transcriber, batch, now, held_back };
         let left = work.find_map(|(job, found)| decider.run(job, found));
         decider.submit();
         left
@@ -194,6 +200,11 @@ impl<'a, A: Aggregate> Decider<'a, A> {
             }
             (Err(error), _) | (_, Err(error)) => Err(Refused { error, state_spoiled: false }),
         };
+        if let Ok(Decided { events, .. }) = &decided
+            && let Err(error) = self.held_back.check(A::NAME, events, &lent)
+        {
+            decided = Err(Refused { error, state_spoiled: !events.is_empty() });
+        }
         let extended = match &mut decided {
             Ok(it) => unsaved.extend::<A>(&address, &mut cached.loaded, &mut it.events, self.now),
             Err(_) => Extended { version, time: cached.loaded.time_of_next(self.now) },

@@ -12,6 +12,7 @@ mod declined;
 mod dedup;
 mod epoch;
 mod handler;
+mod held_back;
 mod job;
 mod load;
 mod locks;
@@ -32,6 +33,9 @@ pub(crate) use decider::ShardSetup;
 pub use declined::Declined;
 pub(crate) use dedup::claim_digest;
 pub(crate) use handler::{Handle, HandlerSetup};
+#[cfg(feature = "cluster")]
+pub(crate) use held_back::EventKind;
+pub(crate) use held_back::HeldBack;
 #[cfg(any(feature = "cluster", feature = "http"))]
 pub(crate) use job::Expected;
 pub(crate) use job::{Inbox, Pending, key_digest};
@@ -45,6 +49,7 @@ pub(crate) use sharding::Sharding;
 #[cfg(feature = "cluster")]
 pub(crate) use shards::ShardReset;
 pub(crate) use shards::{Memories, Shards};
+
 #[cfg(feature = "cluster")]
-pub(crate) use snapshots::SNAPSHOT_TABLES;
+pub(crate) use snapshots::is_snapshot_table;
 pub(crate) use snapshots::{snapshot_table, stored_snapshot};

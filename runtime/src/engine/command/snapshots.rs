@@ -10,7 +10,7 @@ use crate::store::record::Stream;
 use crate::store::{DerivedTable, Tables};
 
 /// How the name of each table of snapshots starts.
-pub const SNAPSHOT_TABLES: &str = "snapshots.";
+const SNAPSHOT_TABLES: &str = "snapshots.";
 
 /// The name of the table for an aggregate type's snapshots since a `round` of erasure. Without a
 /// `label` they belong to the build that wrote them, because nothing else tells that `apply` changed.
@@ -20,6 +20,13 @@ pub fn snapshot_table(tables: &dyn Tables, round: Round, label: Option<&str>) ->
         0 => format!("{SNAPSHOT_TABLES}{owner}"),
         _ => format!("{SNAPSHOT_TABLES}{round}.{owner}"),
     }
+}
+
+/// Whether `table` has the snapshots with this `label`, of whichever round.
+#[cfg(feature = "cluster")]
+pub fn is_snapshot_table(table: &str, tables: &dyn Tables, label: Option<&str>) -> bool {
+    let first = snapshot_table(tables, 0, label);
+    table.starts_with(SNAPSHOT_TABLES) && table.ends_with(&first[SNAPSHOT_TABLES.len() - 1..])
 }
 
 pub fn snapshot_key(aggregate: &str, Address { tenant, id }: &Address) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! One round of erasure, from the requests to their announcement.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
@@ -8,7 +9,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::copies::RedactedCopies;
-use super::{Pass, Redactor};
+use super::{Pass, Redactors};
 use crate::engine::command::Caches;
 use crate::engine::log::erasures::{Finished, Requested, Rounds};
 use crate::engine::log::{Clock, Committer, LogReader};
@@ -40,10 +41,11 @@ pub struct Eraser {
     pub clock: Clock,
     /// It is weak, because the placement holds the eraser.
     pub placement: Weak<dyn Placement>,
-    pub redactors: Arc<[Redactor]>,
+    pub redactors: Arc<Redactors>,
     pub caches: Arc<Caches>,
     pub views: Vec<Arc<ServedView>>,
     pub reactions: Vec<SubscriberHandle>,
+    pub processes: Vec<SubscriberHandle>,
     pub ingestors: Vec<SubscriberHandle>,
     pub upstreams: BTreeMap<&'static str, Arc<Upstream>>,
     /// Is set on a replica, which only takes over what its original has redacted.
@@ -56,8 +58,10 @@ impl Eraser {
     pub(super) async fn run_round(self: Arc<Self>, mut requests: Vec<Requested>) -> Result {
         let (rounds, mut copies) =
             (self.log.in_turn(Rounds::read).await?, RedactedCopies::default());
+        self.check_one_build()?;
         let mut outage = Ok(());
-        let announced = requests.iter().filter_map(|it| Some((it.from.clone()?, it.round())));
+        let announced =
+            requests.iter().filter_map(|it| Some((it.from.clone()?, it.erasure.round())));
         for (context, first) in announced.into_grouping_map().min().into_iter().sorted() {
             // The rounds of a context that was restored may have gone back.
             let since = Some(rounds.followed(&context)).filter(|since| *since < first).unwrap_or(0);
@@ -70,9 +74,13 @@ impl Eraser {
         if requests.is_empty() {
             return outage;
         }
-        let own = requests.iter().filter(|_| self.original.is_none()).map(|it| &it.erasure);
-        let mut pass = Pass::new(self.redactors.clone(), Subjects::of(own, self.context), rounds);
+        let mut pass = Pass::new(self.redactors.clone(), rounds);
         pass.copies = copies;
+        if self.original.is_none() {
+            let (context, requests) = (self.context, requests.clone());
+            let subjects = self.log.in_turn(move |log| subjects(log, &requests, context));
+            [pass.subjects, pass.subjects_ever] = subjects.await?;
+        }
         for _ in 0..MOST_PASSES {
             pass = self.rewrite(pass).await?;
             self.derive_again(pass.rounds.clone()).await?;
@@ -82,10 +90,14 @@ impl Eraser {
         }
         self.release(pass.reserved).await?;
         let (eraser, rounds) = (self.clone(), pass.rounds);
-        let records = self.log.in_turn(move |log| eraser.finish(log, requests, rounds));
-        self.committer.write(records.await?).await?;
+        let finish = self.log.in_turn(move |log| eraser.finish(log, requests, rounds));
+        let (records, mut finished) = finish.await?;
+        self.committer.write(records).await?;
+        // Only now is it known where in the log the announcements are.
+        finished.iter_mut().for_each(|it| it.offset = self.log.head().offset);
+        self.committer.write(finished.iter().map(Finished::record).try_collect()?).await?;
         // Their next pulls tell the other contexts.
-        self.control(&self.ingestors, Control::Erase).await.and(outage)
+        self.control(&self.ingestors, Control::Reconnect).await.and(outage)
     }
 
     async fn fetch(&self, copies: &mut RedactedCopies, wanted: RedactedSince) -> Result {
@@ -119,9 +131,16 @@ impl Eraser {
         self.control(&self.reactions, Control::Erase).await?;
         self.caches.forget().await?;
         self.placement()?.share_erasure().await?;
-        let views = Vec::from_iter(self.views.iter().map(|view| view.handle.clone()));
+        // A view that the round has not changed may have stopped, and holds nothing up.
+        let is_stale = |view: &&Arc<ServedView>| {
+            rounds.of(&view.plan.sources()) > rounds.finished
+                || view.handle.status.progress.read(|it| it.rebuilt.is_some())
+        };
+        let views = Vec::from_iter(self.views.iter().filter(is_stale).map(|it| it.handle.clone()));
         self.control(&views, Control::Erase).await?;
         self.control(&views, Control::Settle).await?;
+        self.control(&self.processes, Control::Erase).await?;
+        self.check_one_build()?;
         let snapshots = self.caches.table_names(rounds.of_aggregates());
         let plans = Vec::from_iter(self.views.iter().map(|view| view.plan.clone()));
         let keep = move |table: &str| {
@@ -147,40 +166,38 @@ impl Eraser {
         log: &dyn Storage,
         requests: Vec<Requested>,
         mut rounds: Rounds,
-    ) -> Result<Vec<Record>> {
+    ) -> Result<(Vec<Record>, Vec<Finished>)> {
         log.refresh()?;
         let latest = rounds.sources.values().copied().max().unwrap_or(0);
         let has_changed = latest > rounds.finished;
         rounds.last = rounds.last.max(latest);
         rounds.finished = rounds.last;
         let mut records = Vec::from_iter(requests.iter().map(|it| Record::delete(it.key())));
-        for request in requests.iter().sorted_by_key(|it| it.round()) {
-            rounds.followed.extend(request.from.clone().map(|context| (context, request.round())));
+        for request in requests.iter().sorted_by_key(|it| it.erasure.round()) {
+            rounds
+                .followed
+                .extend(request.from.clone().map(|context| (context, request.erasure.round())));
         }
-        let mut commits = Vec::new();
-        for Requested { mut erasure, .. } in requests
-            .into_iter()
-            .sorted_by_key(|it| (it.erasure.erasure.clone(), -it.round()))
-            .dedup_by(|one, other| one.erasure.erasure == other.erasure.erasure)
-        {
+        let (mut commits, mut finished) = (Vec::new(), Vec::new());
+        let latest_first =
+            requests.into_iter().map(|it| it.erasure).sorted_by_key(|it| Reverse(it.round()));
+        for mut erasure in latest_first.unique_by(|it| it.erasure.clone()) {
             let version = Finished::get(log, &erasure.erasure)?.map_or(0, |it| it.version) + 1;
-            if version > 1 && !has_changed && self.original.is_none() {
-                continue;
-            } else if self.original.is_none() {
+            if self.original.is_none() {
+                if version > 1 && !has_changed {
+                    continue;
+                }
                 erasure.finished = Timestamp::from_microsecond(rounds.finished).ok();
                 commits.push(self.announcement(&erasure, version)?);
             }
             let offset = log.head().get().offset + commits.len() as u64;
-            records.push(Finished { erasure, version, offset }.record()?);
+            records.push(finished.push_mut(Finished { erasure, version, offset }).record()?);
         }
         // They are one commit, so that another context copies all of a round or nothing.
         commits.last_mut().into_iter().for_each(|last| last.continues = false);
-        Ok(commits
-            .into_iter()
-            .map(Record::Commit)
-            .chain(records)
-            .chain([rounds.record()])
-            .collect())
+        let records =
+            commits.into_iter().map(Record::Commit).chain(records).chain([rounds.record()]);
+        Ok((records.collect(), finished))
     }
 
     fn announcement(&self, erasure: &Erasure, version: u64) -> Result<Commit> {
@@ -194,6 +211,14 @@ impl Eraser {
         Ok(Commit { run, time, stream, version, events, continues: true, ..Commit::default() })
     }
 
+    /// Another build has views and snapshots that this one does not know.
+    fn check_one_build(&self) -> Result {
+        match self.placement()?.is_rolling_out() {
+            true => Err(Error::Unavailable("it waits until all nodes run the same build".into())),
+            false => Ok(()),
+        }
+    }
+
     async fn control(&self, subscribers: &[SubscriberHandle], control: Control) -> Result {
         let placement = self.placement()?;
         try_join_all(subscribers.iter().map(|it| placement.control(it, control))).await.map(drop)
@@ -202,4 +227,14 @@ impl Eraser {
     pub(super) fn placement(&self) -> Result<Arc<dyn Placement>> {
         self.placement.upgrade().ok_or_else(Error::shutting_down)
     }
+}
+
+/// The subjects of the requests that are new, and all that there have been. An erasure that comes
+/// back from another context must not take what its subject has given since.
+fn subjects(log: &dyn Storage, requests: &[Requested], context: &str) -> Result<[Subjects; 2]> {
+    let earlier: Vec<_> = Finished::all(log, "").map_ok(|it| it.erasure).try_collect()?;
+    let is_new =
+        |it: &&Erasure| earlier.binary_search_by_key(&&it.erasure, |it| &it.erasure).is_err();
+    let new = requests.iter().map(|it| &it.erasure).filter(is_new);
+    Ok([Subjects::of(new.clone(), context), Subjects::of(new.chain(&earlier), context)])
 }

@@ -11,4 +11,4 @@ mod redactor;
 pub(crate) use consumer::child;
 pub(crate) use eraser::Eraser;
 pub(crate) use pass::Pass;
-pub(crate) use redactor::Redactor;
+pub(crate) use redactor::Redactors;

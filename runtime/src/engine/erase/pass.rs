@@ -1,6 +1,6 @@
 //! Takes the subjects' personal data out of the log's records, in order.
 //!
-//! A commit *concerns* a subject if it is in the subject's stream, the subject sent it, a redaction
+//! A commit *concerns* a subject if it is in the subject's stream, the subject is its user, a redaction
 //! says so, or it follows from one that does. The runtime cannot tell what is personal in metadata,
 //! a reply, an effect's answer or an error, so it blanks those of every such commit.
 
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Redactor;
+use super::Redactors;
 use super::copies::RedactedCopies;
 use crate::engine::log::erasures::{Round, Rounds};
 use crate::engine::subscribe::reaction::stored::{ANSWERS, FORMAT_1_ANSWERS, LETTERS, Letter};
@@ -28,8 +28,11 @@ const QUOTING: [&str; 3] = [LETTERS, ANSWERS, FORMAT_1_ANSWERS];
 
 #[derive(Default)]
 pub struct Pass {
-    pub redactors: Arc<[Redactor]>,
+    redactors: Arc<Redactors>,
     pub subjects: Subjects,
+    /// These and all earlier subjects. They apply to a copy that has been replaced, which may have
+    /// got their data back, and to whatever followed from an event that concerns a subject.
+    pub subjects_ever: Subjects,
     pub copies: RedactedCopies,
     /// `last` is the round of this pass. The pass brings `sources` up to date.
     pub rounds: Rounds,
@@ -48,8 +51,8 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(redactors: Arc<[Redactor]>, subjects: Subjects, rounds: Rounds) -> Self {
-        Self { redactors, subjects, rounds, ..Self::default() }
+    pub fn new(redactors: Arc<Redactors>, rounds: Rounds) -> Self {
+        Self { redactors, rounds, ..Self::default() }
     }
 
     /// Rewrites the records that it has not seen yet, for as long as `goes_on` succeeds. It blocks.
@@ -108,20 +111,31 @@ impl Pass {
     }
 
     /// Tells whether an event concerns a subject, and whether one has changed.
-    fn redact_events(&self, commit: &mut Commit) -> Result<(bool, bool)> {
-        let reads = |it: &Redactor| it.reads(commit.origin.as_deref(), &commit.stream.aggregate);
+    fn redact_events(&mut self, commit: &mut Commit) -> Result<(bool, bool)> {
+        let (origin, aggregate) = (commit.origin.as_deref(), &commit.stream.aggregate);
         let (mut matched, mut is_changed) = (false, false);
-        if self.copies.is_empty() && !self.redactors.iter().any(reads) {
+        if self.copies.is_empty()
+            && !self.redactors.all.iter().any(|it| it.reads(origin, aggregate))
+        {
             return Ok((matched, is_changed));
         }
+        let follows = self.follows_from_a_subject(commit);
         for (mut event, stored) in commit.clone().into_events(0).zip(&mut commit.events) {
-            if let Some(replacement) = self.copies.replacement(&event) {
-                (event.payload, matched) = (replacement, true);
-            }
-            for redactor in &*self.redactors {
-                let erased = Erased::new(&self.subjects, &event.tenant);
+            let replacement = self.copies.replacement(&event);
+            let is_derived = follows || replacement.is_some();
+            matched |= replacement.is_some();
+            event.payload = replacement.unwrap_or(event.payload);
+            for redactor in &self.redactors.all {
+                let erased = Erased::new(
+                    if is_derived { &self.subjects_ever } else { &self.subjects },
+                    &event.tenant,
+                );
                 let redacted = redactor.redact(&event, &erased).map_err(|it| event.blame(&it))?;
                 matched |= erased.has_matched();
+                for (aggregate, id) in erased.into_added() {
+                    self.subjects.add(event.tenant.clone(), &aggregate, &id);
+                    self.subjects_ever.add(event.tenant.clone(), &aggregate, &id);
+                }
                 event.payload = redacted.unwrap_or(event.payload);
             }
             is_changed |= std::mem::replace(stored, event.payload) != *stored;
@@ -129,14 +143,18 @@ impl Pass {
         Ok((matched, is_changed))
     }
 
+    fn follows_from_a_subject(&self, commit: &Commit) -> bool {
+        commit.provenance.lineage().is_some_and(|it| self.events.contains(&it.cause))
+    }
+
     fn concerns(&self, commit: &Commit) -> bool {
         let Commit { stream: Stream { tenant, id, .. }, provenance, .. } = commit;
+        let is_a_subject = |user| {
+            self.subjects.types(tenant, user).any(|it| self.redactors.user_types.contains(&it))
+        };
         self.subjects.types(tenant, id).any(|it| it == commit.source())
-            || provenance
-                .meta()
-                .get(USER)
-                .is_some_and(|user| self.subjects.types(tenant, user).next().is_some())
-            || provenance.lineage().is_some_and(|it| self.events.contains(&it.cause))
+            || provenance.meta().get(USER).is_some_and(is_a_subject)
+            || self.follows_from_a_subject(commit)
             || provenance.redacted() > Some(self.rounds.finished)
     }
 

@@ -78,15 +78,10 @@ impl Requested {
         announced(records, context).map(|erasure| request(erasure?)).collect()
     }
 
-    /// The round in which the other context finished it.
-    pub fn round(&self) -> Round {
-        self.erasure.finished.map_or(0, |time| time.as_microsecond())
-    }
-
     pub fn key(&self) -> String {
         let (prefix, id) = (Self::PREFIX, &self.erasure.erasure);
         match &self.from {
-            Some(context) => format!("{prefix}{id}.{context}.{}", self.round()),
+            Some(context) => format!("{prefix}{id}.{context}.{}", self.erasure.round()),
             None => format!("{prefix}{id}"),
         }
     }

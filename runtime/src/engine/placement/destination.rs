@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::engine::actor::{Child, Mailbox};
 use crate::engine::command::{Inbox, Job, ShardReset, Sharding};
 use crate::model::aggregate::Target;
@@ -21,6 +23,8 @@ pub struct Destination {
     pub resets: Vec<ShardReset>,
     pub encode: fn(&AnyCommand) -> Result<String>,
     pub decode: fn(&str) -> Result<AnyCommand>,
+    /// Whether decoding leaves out nothing but nulls.
+    pub reads_whole: fn(&str) -> bool,
 }
 
 impl Destination {
@@ -39,8 +43,25 @@ impl Destination {
                 guarded(|| json::write_faithfully(command)).flatten()
             },
             decode: |text| Ok(Box::new(json::read::<A::Command>(text.as_bytes())?)),
+            reads_whole: |text| {
+                let parses = |text: &str| json::parse::<A::Command>(text.as_bytes()).is_ok();
+                parses(text)
+                    || parses(
+                        &without_nulls(&mut serde_json::from_str(text).unwrap_or_default())
+                            .to_string(),
+                    )
+            },
         }
     }
+}
+
+fn without_nulls(value: &mut Value) -> &Value {
+    match value {
+        Value::Object(fields) => fields.retain(|_, field| !without_nulls(field).is_null()),
+        Value::Array(items) => items.iter_mut().for_each(|item| _ = without_nulls(item)),
+        _ => {}
+    }
+    value
 }
 
 /// A router, and its inbox.

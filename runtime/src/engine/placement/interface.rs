@@ -32,6 +32,11 @@ pub trait Placement: Send + Sync {
         false
     }
 
+    /// Whether the nodes run several builds.
+    fn is_rolling_out(&self) -> bool {
+        false
+    }
+
     /// The way to read a view, wherever it is kept.
     fn view(&self, view: Arc<ServedView>) -> Arc<dyn ViewSource> {
         view

@@ -11,7 +11,7 @@ mod interface;
 mod local;
 
 #[cfg(feature = "cluster")]
-pub(crate) use cluster::{Clustered, PROTOCOL};
+pub(crate) use cluster::{Clustered, Members, PROTOCOL, Program, Rollout};
 #[cfg(feature = "cluster")]
 pub(crate) use destination::Destination;
 #[cfg(feature = "cluster")]

@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 
 use super::{Followers, Tracer};
 use crate::engine::log::LogReader;
-use crate::engine::log::erasures::Round;
+
 use crate::engine::subscribe::upstream::{Feed, Found, LONG_POLL, Pull, Pulled, Search, position};
 use crate::model::error::{Error, Result};
 use crate::model::event::EventId;
@@ -30,8 +30,7 @@ pub struct LocalFeed {
     pub sources: Sources,
     pub views: BTreeMap<&'static str, Arc<dyn ViewPort>>,
     pub tracer: Tracer,
-    /// Is set if the context can erase.
-    pub followers: Option<Followers>,
+    pub followers: Followers,
 }
 
 impl Feed for LocalFeed {
@@ -61,7 +60,7 @@ impl LocalFeed {
         let log = &self.log;
         self.check_history(&pull).await?;
         let wanted = self.check_versions(&pull)?;
-        self.note_follower(pull.follower.as_deref(), pull.erased).await?;
+        self.followers.note(pull.follower.as_deref(), pull.erased).await?;
         let deadline = tokio::time::Instant::now() + LONG_POLL;
         let (mut reached, start) = (pull.after, position(pull.after));
         loop {
@@ -105,13 +104,6 @@ impl LocalFeed {
                     unknown: self.unknown(&pull),
                 });
             }
-        }
-    }
-
-    pub(super) async fn note_follower(&self, name: Option<&str>, erased: Round) -> Result {
-        match self.followers.as_ref().zip(name) {
-            Some((followers, name)) => followers.note(name, erased).await,
-            None => Ok(()),
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 
-use crate::engine::log::Committer;
 use crate::engine::log::erasures::Round;
+use crate::engine::log::{Committer, LogReader};
 use crate::model::error::{Error, Result};
 use crate::model::name::is_a_name;
 use crate::store::record::Record;
@@ -29,8 +29,20 @@ impl Followers {
         key_values::all(log, PREFIX).collect()
     }
 
-    /// Notes that the follower `name` has followed every erasure up to `round`.
-    pub async fn note(&self, name: &str, round: Round) -> Result {
+    pub async fn forget(&self, log: &LogReader, name: &str) -> Result {
+        let all = Vec::from_iter(log.in_turn(Self::all).await?.into_iter().map(|it| it.0));
+        if !all.iter().any(|it| it == name) {
+            return Err(Error::NotFound(format!(
+                "there is no follower {name:?}; this context has {all:?}"
+            )));
+        }
+        self.known.lock().remove(name);
+        self.committer.write(vec![Record::delete(format!("{PREFIX}{name}"))]).await
+    }
+
+    /// Notes that a follower has followed every erasure up to `round`. One on 0.1.0 has no `name`.
+    pub async fn note(&self, name: Option<&str>, round: Round) -> Result {
+        let Some(name) = name else { return Ok(()) };
         if !is_a_name(name) {
             return Err(Error::invalid("follower", "must be a context's name"));
         }

@@ -49,7 +49,7 @@ impl Followed for LocalFeed {
                 let found = format!("the address serves `{}`, not `{}`", self.name, tail.context);
                 return Err(Error::Diverged(format!("{found}; correct `--follow`")));
             }
-            self.note_follower(tail.follower.as_deref(), tail.erased).await?;
+            self.followers.note(tail.follower.as_deref(), tail.erased).await?;
             if tail.wait {
                 let more = self.log.wait_until(|head| head.offset != tail.offset);
                 tokio::time::timeout(LONG_POLL, more).await.unwrap_or(Ok(()))?;

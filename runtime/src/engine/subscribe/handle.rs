@@ -22,7 +22,7 @@ pub enum Control {
     DeadLetter(u64, DeadLetterAction),
     /// Accepts an upstream's history as it now is.
     Rejoin,
-    /// Makes an upstream use its new feed.
+    /// Makes an upstream pull anew, as from a new feed.
     Reconnect,
     /// Makes a subscriber catch up with the last round of erasure. A view answers once it has begun.
     Erase,

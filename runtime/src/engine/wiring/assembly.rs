@@ -18,7 +18,7 @@ use crate::engine::actor::{Child, Notifier, Supervisor};
 use crate::engine::command::{
     Caches, FollowUps, Loader, Memories, Sharding, TypeCache, snapshot_table,
 };
-use crate::engine::erase::{self, Eraser, Redactor};
+use crate::engine::erase::{self, Eraser, Redactors};
 use crate::engine::log::erasures::Rounds;
 use crate::engine::placement::SubscriberActor;
 use crate::engine::process::ProcessSetup;
@@ -48,7 +48,7 @@ pub struct Assembly {
     upstreams: BTreeMap<&'static str, Arc<Upstream>>,
     processes: Vec<Scheduled>,
     workflows: Workflows,
-    redactors: Arc<[Redactor]>,
+    redactors: Arc<Redactors>,
     /// It is started only if the context has redactions or copies.
     eraser: RunnerSetup,
 }
@@ -58,7 +58,7 @@ impl Assembly {
         services: Services,
         description: Description,
         sources: Sources,
-        redactors: Vec<Redactor>,
+        redactors: Redactors,
     ) -> Self {
         let directory = Directory { sources, aggregates: BTreeMap::new(), views: BTreeMap::new() };
         let writers = vec![services.committer.child(&services.log)];
@@ -142,7 +142,14 @@ impl Assembly {
                 .push(wire(&self.directory).map_err(blame(&format!("the handler of `{name}`")))?);
         }
         let (log, committer) = (log.clone(), services.committer.clone());
-        Ok(Arc::new(Caches { log, committer, types, round: round.into() }))
+        Ok(Arc::new(Caches {
+            log,
+            committer,
+            types,
+            round: round.into(),
+            #[cfg(feature = "cluster")]
+            held_back: services.held_back.clone(),
+        }))
     }
 
     pub fn add_reaction(&mut self, plan: ReactionPlan, registration: Registration) -> Result {
@@ -258,9 +265,8 @@ impl Assembly {
         if self.redactors.is_empty() && ingestors.is_empty() {
             return;
         }
-        let reactions = handles.filter(|it| {
-            matches!(it.status.kind, SubscriberKind::Workflow | SubscriberKind::Effect)
-        });
+        let of_kinds =
+            |kinds: &[_]| handles.clone().filter(|it| kinds.contains(&it.status.kind)).collect();
         let eraser = Eraser {
             context: name,
             run: *run,
@@ -271,7 +277,8 @@ impl Assembly {
             redactors: self.redactors.clone(),
             caches: caches.clone(),
             views: self.directory.views.values().map(|view| view.served.clone()).collect(),
-            reactions: reactions.collect(),
+            reactions: of_kinds(&[SubscriberKind::Workflow, SubscriberKind::Effect]),
+            processes: of_kinds(&[SubscriberKind::Process]),
             ingestors,
             upstreams: self.upstreams.clone(),
             original: following.as_ref().map(|it| it.original.clone()),
@@ -314,10 +321,7 @@ impl Assembly {
             log: log.clone(),
             sources: directory.sources.clone(),
             views: directory.views.iter().map(|(name, view)| (*name, view.port.clone())).collect(),
-            followers: handles
-                .iter()
-                .any(SubscriberHandle::is_eraser)
-                .then(|| Followers::new(services.committer.clone())),
+            followers: Followers::new(services.committer.clone()),
             tracer: Tracer {
                 name,
                 log,

@@ -82,6 +82,7 @@ pub fn host<A: Aggregate, T: Target>(
         committer: services.committer.clone(),
         clock: services.clock.clone(),
         metrics: metrics.clone(),
+        held_back: services.held_back.clone(),
         sharding,
         run: services.run,
     };

@@ -8,6 +8,8 @@ pub(crate) mod description;
 mod directory;
 mod format_1;
 mod host;
+#[cfg(feature = "cluster")]
+mod joining;
 mod plans;
 mod reconcile;
 mod rules;

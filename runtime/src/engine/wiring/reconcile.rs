@@ -21,11 +21,16 @@ pub(crate) struct Reconciled {
     pub present: Vec<Registration>,
     /// Registers those that are new, or that follow more than they did.
     pub registrations: Vec<Record>,
-    retired: Vec<String>,
 }
 
 impl Context {
-    pub(crate) fn reconcile_subscriptions(&self, log: &dyn Storage) -> Result<Reconciled> {
+    /// A program that `has_run_before` is being rolled back to, so the reactions that it lacks keep
+    /// their places.
+    pub(crate) fn reconcile_subscriptions(
+        &self,
+        log: &dyn Storage,
+        has_run_before: bool,
+    ) -> Result<Reconciled> {
         let mut stored = match format_1::is_unmigrated(log)? {
             true => format_1::registrations(log)?,
             false => Registration::all(log)?,
@@ -41,8 +46,14 @@ impl Context {
             };
             let since = known.as_ref().and_then(|known| known.since);
             let now = Registration { name, follows, checkpoint, since };
-            if known.as_ref().is_none_or(|known| known.follows != now.follows) {
-                found.registrations.extend(now.records());
+            // Another node may be moving a known reaction's checkpoint.
+            let [registration, checkpoint] = now.records();
+            match &known {
+                None => found.registrations.extend([registration, checkpoint]),
+                Some(known) if known.follows != now.follows => {
+                    found.registrations.push(registration)
+                }
+                Some(_) => {}
             }
             match known {
                 Some(known) => {
@@ -54,9 +65,9 @@ impl Context {
         }
         for known in stored {
             let name = &known.name;
-            if self.retired.contains(&&**name) {
-                found.retired.push(name.clone());
-            } else if !self.settings.paused.split(',').any(|paused| paused.trim() == name) {
+            let is_paused = has_run_before
+                || self.settings.paused.split(',').any(|paused| paused.trim() == name);
+            if !is_paused && !self.retired.contains(&&**name) {
                 found.objections.push(format!(
                     "the store has a workflow or an effect `{name}` that this code lacks, with {}. \
                      If it was renamed, give it its name back. To drop it and its backlog, add \
@@ -76,18 +87,18 @@ impl Context {
     }
 }
 
-impl Reconciled {
-    /// Deletes the keys of retired reactions. Each registration is deleted last, so that the next
-    /// start finishes the job after a crash.
-    pub fn retire(&self, log: &dyn Storage) -> Result {
-        for keys in self.retired.iter().map(|name| Keys(name)) {
+/// Deletes the keys of retired reactions. Each registration is deleted last, so that the next
+/// start finishes the job after a crash.
+pub(super) fn retire(log: &dyn Storage, names: &[&str]) -> Result {
+    for keys in names.iter().map(|name| Keys(name)) {
+        if log.value(&keys.registration())?.is_some() {
             let mut writer = BulkWriter::new(log);
             keys.backlog().iter().try_for_each(|prefix| writer.delete_under(prefix))?;
             writer.finish()?;
             log.append(&mut [[keys.checkpoint(), keys.registration()].map(Record::delete).into()])?;
         }
-        Ok(())
     }
+    Ok(())
 }
 
 /// The objection to a reaction that no longer follows an aggregate that it did.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::actor::{Backoff, Mailbox};
-use crate::engine::command::{Admission, WorkflowSlot};
+use crate::engine::command::{Admission, HeldBack, WorkflowSlot};
 use crate::engine::domain_calls::DomainCalls;
 use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::Placement;
@@ -33,6 +33,7 @@ pub struct Services {
     pub raw_rule: Option<CallerRule>,
     pub is_single_tenant: bool,
     pub workflows: WorkflowSlot,
+    pub held_back: Watched<HeldBack>,
 }
 
 impl Services {

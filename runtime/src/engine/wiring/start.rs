@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::assembly::Assembly;
+use super::reconcile::{Reconciled, retire};
 use super::services::Services;
 use super::{Context, Runtime, format_1};
 use crate::engine::actor::Backoff;
@@ -11,13 +12,24 @@ use crate::engine::domain_calls::DomainCalls;
 use crate::engine::log::erasures::Rounds;
 use crate::engine::log::{Clock, Committer, LogReader, StoredClock};
 #[cfg(feature = "cluster")]
-use crate::engine::placement::{Clustered, PROTOCOL};
+use crate::engine::placement::{Clustered, Members, Rollout};
 use crate::engine::placement::{Local, Placement};
 use crate::engine::subscribe::original::Following;
 use crate::engine::subscribe::upstream::check_following;
 use crate::model::error::{Error, Result};
 use crate::schema::drift;
+use crate::store::record::Record;
 use crate::store::{Storage, Store};
+
+/// What a start knows of the other nodes, if the store is one that nodes share.
+pub(super) struct Joined {
+    pub is_alone: bool,
+    pub has_run_before: bool,
+    /// Says for good that this program has run on the store.
+    pub mark: Option<Record>,
+    #[cfg(feature = "cluster")]
+    pub cluster: (Members, Rollout),
+}
 
 impl Context {
     /// Opens `store`, checks the wiring, and starts every block. Call it inside a tokio runtime.
@@ -26,37 +38,69 @@ impl Context {
         let (name, threads, run) = (self.name, store.threads(), store.draw()?);
         let folder = store.path().map(Into::into);
         let log = LogReader::new(threads.run(move || store.open(name)).await?, threads.clone());
-        let shared = log.clone();
-        match threads.run(move || self.assemble(shared, run)).await {
+        let assembled = async {
+            #[cfg(feature = "cluster")]
+            let (context, joined) = self.join(&log, run).await?;
+            #[cfg(not(feature = "cluster"))]
+            let (context, joined) = (self, None);
+            let log = log.clone();
+            threads.run(move || context.assemble(log, run, joined)).await
+        };
+        match assembled.await {
             Ok((assembly, caches)) => assembly.launch(folder, caches).await,
             Err(error) => log.blocking(|log| log.abandon()).await.and(Err(error)),
         }
     }
 
+    /// Refuses code that would misread the log, or lose a reaction's backlog. It gives the reactions, and
+    /// the record of the code's shapes.
+    pub(super) fn check_against(
+        &self,
+        log: &dyn Storage,
+        is_shared: bool,
+        has_run_before: bool,
+    ) -> Result<(Reconciled, Option<Record>)> {
+        let (objections, shapes) = self.sources.check_drift(log, !is_shared)?;
+        if !objections.is_empty() {
+            return Err(drift::refusal(&objections));
+        }
+        let reactions = self.reconcile_subscriptions(log, has_run_before)?;
+        if !reactions.objections.is_empty() {
+            return Err(Error::Setup(reactions.objections.join("\n")));
+        }
+        Ok((reactions, shapes))
+    }
+
     /// Checks the code against the store, migrates the store, and builds the actors. This call
     /// blocks.
-    fn assemble(self, reader: Arc<LogReader>, run: u64) -> Result<(Assembly, Arc<Caches>)> {
+    fn assemble(
+        self,
+        reader: Arc<LogReader>,
+        run: u64,
+        joined: Option<Joined>,
+    ) -> Result<(Assembly, Arc<Caches>)> {
         let (log, description) = (&*reader.storage, self.outline()?);
-        let (shards, is_alone) = self.introduce(log)?;
+        let (is_shared, is_alone) =
+            (joined.is_some(), joined.as_ref().is_none_or(|it| it.is_alone));
+        log.refresh()?;
         let stored_clock = StoredClock::read(log)?;
         // A store that was imported has no clock yet either.
         let is_new = stored_clock == StoredClock::Unset && log.head().get().offset == 0;
         let replica_mark = check_following(log, self.original.is_some(), is_new)?;
         let (clock, clock_record) = Clock::resume(stored_clock, &self.settings, is_alone)?;
-        let (objections, shapes) = self.sources.check_drift(log)?;
-        if !objections.is_empty() {
-            return Err(drift::refusal(&objections));
-        }
-        let reactions = self.reconcile_subscriptions(log)?;
-        if !reactions.objections.is_empty() {
-            return Err(Error::Setup(reactions.objections.join("\n")));
-        }
+        let has_run_before = joined.as_ref().is_some_and(|it| it.has_run_before);
+        let (reactions, shapes) = self.check_against(log, is_shared, has_run_before)?;
+
         // Migrate only after the checks, so that the previous release can still open the store if
         // they fail.
         format_1::migrate(log)?;
-        reactions.retire(log)?;
+        // Nodes do this once no other build runs.
+        if !is_shared {
+            retire(log, &self.retired)?;
+        }
 
-        let services = self.services(reader.clone(), clock, shards, run);
+        let program_mark = joined.as_ref().and_then(|it| it.mark.clone());
+        let services = self.services(reader.clone(), clock, run, joined);
         let mut assembly = Assembly::new(services, description, self.sources, self.redactors);
         self.views.into_iter().try_for_each(|plan| assembly.add_view(plan))?;
         let caches = assembly.add_aggregates(self.aggregates, &self.rules)?;
@@ -73,7 +117,9 @@ impl Context {
         log.membership().map_or(Ok(()), |membership| membership.install())?;
         // These are durable before anything is served, so that no event can slip in ahead of them.
         let records = reactions.registrations.into_iter().chain(shapes).chain(subscriptions);
-        log.append(&mut [records.chain(clock_record).chain(replica_mark).collect()])?;
+        log.append(&mut [records
+            .chain([clock_record, replica_mark, program_mark].into_iter().flatten())
+            .collect()])?;
         if is_alone {
             let mut tables = caches.table_names(Rounds::read(log)?.of_aggregates());
             tables.extend(
@@ -84,37 +130,33 @@ impl Context {
         Ok((assembly, caches))
     }
 
-    /// Gives the number of shards, and whether no other node runs on the store.
-    fn introduce(&self, _log: &dyn Storage) -> Result<(usize, bool)> {
-        #[cfg(feature = "cluster")]
-        if let Some(membership) = _log.membership() {
-            let welcome = membership.introduce(self.fingerprint()?, self.settings.shards)?;
-            return Ok((welcome.shards, welcome.is_alone));
-        }
-        let cores = || std::thread::available_parallelism().map_or(2, usize::from).min(8);
-        Ok((self.settings.shards.unwrap_or_else(cores), true))
-    }
-
-    /// Nodes take over each other's roles and read each other's events, so they must agree on both.
-    #[cfg(feature = "cluster")]
-    fn fingerprint(&self) -> Result<u64> {
-        let tables = self.views.iter().map(|view| &view.fingerprint);
-        #[cfg(feature = "sinks")]
-        let tables = tables.chain(self.sinks.iter().map(|sink| &sink.fingerprint));
-        let deployment = (PROTOCOL, self.outline()?, self.sources.shapes(), Vec::from_iter(tables));
-        Ok(xxhash_rust::xxh3::xxh3_64(crate::model::json::write(&deployment)?.as_bytes()))
-    }
-
-    fn services(&self, log: Arc<LogReader>, clock: Clock, shards: usize, run: u64) -> Services {
+    fn services(
+        &self,
+        log: Arc<LogReader>,
+        clock: Clock,
+        run: u64,
+        joined: Option<Joined>,
+    ) -> Services {
         let (settings, committer) = (self.settings.clone(), Committer::default());
         let (clock, backoff) =
             (clock.skewed_by(self.faults.clone()), Backoff::new(settings.first_backoff, run));
-        let placement: Arc<dyn Placement> = Arc::new(Local::new(backoff.clone()));
-        #[cfg(feature = "cluster")]
-        let placement = log.storage.membership().map_or(placement, |store| {
-            let (log, committer, clock) = (log.clone(), committer.clone(), clock.clone());
-            Arc::new(Clustered::new(store, shards, run, log, committer, clock, backoff.clone()))
-        });
+        let cores = || std::thread::available_parallelism().map_or(2, usize::from).min(8);
+        let (shards, placement): (_, Arc<dyn Placement>) = match joined {
+            #[cfg(feature = "cluster")]
+            Some(Joined { cluster: (members, rollout), .. }) => {
+                let (shards, log) = (members.shards.len(), log.clone());
+                let clustered = Clustered::new(
+                    members,
+                    rollout,
+                    log,
+                    committer.clone(),
+                    clock.clone(),
+                    backoff.clone(),
+                );
+                (shards, Arc::new(clustered))
+            }
+            _ => (settings.shards.unwrap_or_else(cores), Arc::new(Local::new(backoff.clone()))),
+        };
         let following =
             |original| Following { original, context: self.name, timeout: settings.view_wait };
         Services {
@@ -125,6 +167,7 @@ impl Context {
             raw_rule: self.rules.for_raw_reads(),
             is_single_tenant: self.rules.is_single_tenant,
             workflows: Arc::default(),
+            held_back: Default::default(),
             settings,
             shards,
             run,

@@ -140,6 +140,11 @@ impl Client {
         self.get(&["erasures", erasure]).await
     }
 
+    /// As [`Runtime::forget_follower`].
+    pub async fn forget_follower(&self, name: &str) -> Result {
+        self.post(&["followers", name, "forget"]).await
+    }
+
     /// As [`Runtime::rejoin`].
     pub async fn rejoin(&self, upstream: &str) -> Result {
         self.post(&["upstreams", upstream, "rejoin"]).await

@@ -135,6 +135,11 @@ pub fn erasure(route: Operation, _: &Description) -> Vec<Operation> {
     vec![route.segment("id", text()).gives(named("Erasure"))]
 }
 
+pub fn forget_follower(route: Operation, _: &Description) -> Vec<Operation> {
+    let route = route.summary("Stop waiting for a context or a replica that is gone");
+    vec![route.segment("context", text()).gives(says("forgotten"))]
+}
+
 pub fn rebuild(route: Operation, context: &Description) -> Vec<Operation> {
     let route = route.summary("Begin to build a view again");
     vec![

@@ -32,7 +32,7 @@ impl Context {
         self.check()?;
         let run = store.draw()?;
         store.create_from(self.name, |log| {
-            log.append(&mut [Vec::from_iter(self.sources.check_drift(log)?.1)])?;
+            log.append(&mut [Vec::from_iter(self.sources.check_drift(log, true)?.1)])?;
             let (writer, (batches, received)) =
                 (Writer::new(log, self.name, run)?, mpsc::sync_channel(2));
             std::thread::scope(|scope| {

@@ -1,5 +1,6 @@
 //! Numbers the events of an import, and appends them with their claims and unique values.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
@@ -20,7 +21,7 @@ use crate::store::record::{Commit, Record, Stream};
 
 const MOST_BAD_LINES: usize = 20;
 /// The clocks of two machines may differ by so many microseconds. More is a file out of order.
-const CLOCK_SKEW: i64 = 5 * 60 * 1_000_000;
+const CLOCK_SKEW: i64 = 5_000_000;
 
 /// How far a stream has come. A claim that is taken has version 1.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,6 +36,7 @@ pub struct Writer<'a> {
     log: &'a dyn Storage,
     context: &'a str,
     run: u64,
+    now: i64,
     seen: SpillingMap<Seen>,
     /// The records of the line in hand.
     records: Vec<Record>,
@@ -43,7 +45,8 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(log: &'a dyn Storage, context: &'a str, run: u64) -> Result<Self> {
         let seen = SpillingMap::new(log.table("scratch.import")?);
-        Ok(Self { log, context, run, seen, records: Vec::new() })
+        let now = Timestamp::now().as_microsecond();
+        Ok(Self { log, context, run, now, seen, records: Vec::new() })
     }
 
     /// Gives the number of events.
@@ -85,18 +88,22 @@ impl<'a> Writer<'a> {
         }
         let seen = self.seen.entry(key(&stream, self.run))?;
         let (given, time) = (event.version, event.time.as_microsecond());
-        let (next, before) = (seen.version + 1, std::mem::replace(&mut seen.time, time));
+        let next = seen.version + 1;
+        seen.time = if next == 1 { time } else { time.max(seen.time) };
         seen.version = if given == 0 { next } else { given };
         if seen.version != next {
             let cause = format!(
                 "is {given}, and the next of {stream} is {next}; give whole streams, oldest event first"
             );
             return Err(Error::invalid("version", cause));
-        } else if given == 0 && next > 1 && time < before - CLOCK_SKEW {
+        } else if given == 0 && time < seen.time - CLOCK_SKEW {
             let cause = format!(
                 "is before the last of {stream}; put the oldest event first, or give each its `version`"
             );
             return Err(Error::invalid("time", cause));
+        }
+        if given == 0 && time > self.now + CLOCK_SKEW {
+            return Err(Error::invalid("time", "is in the future; check its time zone"));
         }
         let mut claims = Vec::new();
         for claim in derived.claims {

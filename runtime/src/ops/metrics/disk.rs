@@ -5,10 +5,10 @@ use super::{Measure, Metrics};
 
 /// The room that the store in `folder` takes, and the room that it has left. It blocks.
 pub(super) fn report(folder: &Path, metrics: &mut Metrics) -> io::Result<()> {
-    let disk = rustix::fs::statvfs(folder)?;
+    let disk = fs4::statvfs(folder)?;
     let mut add = |name, help, bytes| metrics.add(name, help, vec![], Measure::Gauge(bytes));
-    add("disk_free_bytes", "Room left on the store's disk.", disk.f_bavail * disk.f_frsize);
-    add("disk_size_bytes", "The size of the store's disk.", disk.f_blocks * disk.f_frsize);
+    add("disk_free_bytes", "Room left on the store's disk.", disk.available_space());
+    add("disk_size_bytes", "The size of the store's disk.", disk.total_space());
     add("store_bytes", "The files in the store's folder.", size_of_folder(folder));
     Ok(())
 }

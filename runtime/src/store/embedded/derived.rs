@@ -162,7 +162,10 @@ fn index_name(number: u64) -> String {
 
 /// fjall keeps up to 900 files open by default, which leaves too few of a limit of 1,024.
 fn cached_files() -> usize {
-    let limit = rlimit::Resource::NOFILE.get_hard().unwrap_or(1024);
+    let limit: u64 = cfg_select! {
+        unix => rlimit::Resource::NOFILE.get_hard().unwrap_or(1024),
+        _ => u64::MAX,
+    };
     (limit / 4).clamp(10, 900) as usize
 }
 

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use super::index::Progress;
 use super::mark::Mark;
 use crate::model::error::{Error, Result};
 use crate::store::codec::FORMAT;
+use crate::store::files::{read_at, write_all_at};
 use crate::store::frame::{self, Frame, FrameWriter, Kind, Location, PREAMBLE_BYTES};
 use crate::store::record::Record;
 use crate::store::{Dump, check_context};
@@ -59,7 +59,7 @@ impl LogFile {
     /// preamble lies within one sector, so a power cut leaves the old one or the new.
     fn raise_format(&mut self) -> io::Result<()> {
         if self.format < FORMAT {
-            self.file.write_all_at(&frame::preamble(KIND, &self.context), 0)?;
+            write_all_at(&self.file, 0, &frame::preamble(KIND, &self.context))?;
             self.file.sync_data()?;
             self.format = FORMAT;
         }
@@ -115,7 +115,7 @@ struct ReadAt {
 
 impl Read for ReadAt {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(buffer, self.at).inspect(|length| self.at += *length as u64)
+        read_at(&self.file, self.at, buffer).inspect(|length| self.at += *length as u64)
     }
 }
 
@@ -170,7 +170,7 @@ impl Appender {
         }
         self.runway_end = self.runway_end.max(self.end + bytes.len() as u64);
         let path = self.log.path.display();
-        if let Err(error) = self.log.file.write_all_at(bytes, self.end) {
+        if let Err(error) = write_all_at(&self.log.file, self.end, bytes) {
             self.runway_end = self.end;
             let cause = format!("cannot write to {path}: {error}");
             // If the partial write can be truncated and synced, the append certainly did not

@@ -1,8 +1,8 @@
 //! The store's folder: its lock, its files' names, and bringing one into being.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use super::file::KIND;
 use super::mark::Mark;
 use crate::model::error::{Error, Result};
 use crate::store::Storage;
+use crate::store::files::{make_private, sync_folder};
 use crate::store::frame::{self, PREAMBLE_BYTES};
 
 /// Where a restore builds its store, inside the folder that the store is for.
@@ -92,18 +93,13 @@ impl Folder {
     /// Leaves the folder to its owner alone. The files that hold data are closed to others too,
     /// because a folder may be shared, or belong to someone else, as a mounted volume often does.
     pub fn make_private(&self) {
-        const STICKY: u32 = 0o1000;
-        let close = |path: &Path| match fs::metadata(path)?.permissions().mode() {
-            mode if mode & STICKY != 0 || mode & 0o077 == 0 => Ok(()),
-            mode => fs::set_permissions(path, Permissions::from_mode(mode & !0o077)),
-        };
-        let is_private = close(&self.path).is_ok();
+        let is_private = make_private(&self.path).is_ok();
         for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let name = entry.file_name();
             if (name == "log"
                 || name == "derived"
                 || name.as_encoded_bytes().starts_with(TORN.as_bytes()))
-                && let Err(error) = close(&entry.path())
+                && let Err(error) = make_private(&entry.path())
                 && !is_private
             {
                 tracing::warn!("other users can read {}: {error}", entry.path().display());
@@ -230,10 +226,6 @@ pub(super) fn remove_remains(path: &Path) -> io::Result<()> {
 
 pub(crate) fn cannot(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::Unavailable(format!("cannot {action} {}: {error}", path.display()))
-}
-
-pub(super) fn sync_folder(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
 }
 
 fn holds_a_store(path: &Path) -> bool {

@@ -5,11 +5,11 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::folder::{Folder, sync_folder};
+use super::folder::Folder;
+use crate::store::files::{sync_folder, write_all_at};
 
 pub(super) struct Mark(File);
 
@@ -31,7 +31,7 @@ impl Mark {
     }
 
     pub fn set(&self, length: u64) -> io::Result<()> {
-        self.0.write_all_at(&encode(length), 0)
+        write_all_at(&self.0, 0, &encode(length))
     }
 
     pub fn sync(&self) -> io::Result<()> {

@@ -1,7 +1,6 @@
 //! Finding where the log ends, and telling an unfinished write from damage.
 
 use std::io::Read;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::derived::Derived;
@@ -12,6 +11,7 @@ use super::indexed::Indexed;
 use super::mark::Mark;
 use crate::model::error::{Error, Result, guarded};
 use crate::store::Dump;
+use crate::store::files::write_all_at;
 use crate::store::frame::{CLOSES, HEADER_BYTES, Header, Location, OPENS};
 use crate::store::record::{Head, Record};
 use crate::store::watched::Watched;
@@ -78,8 +78,8 @@ pub(super) fn recover(folder: &Folder, log: &LogFile, index: &Index) -> Result<A
         if mark.is_none_or(|mark| mark < end.end) {
             // After a failed sync the group may be in the page cache alone, and marked clean.
             let mut group = vec![0; (end.end - last_group) as usize];
-            log.file.read_exact_at(&mut group, last_group)?;
-            log.file.write_all_at(&group, last_group)?;
+            log.reader(last_group).read_exact(&mut group)?;
+            write_all_at(&log.file, last_group, &group)?;
         }
         log.file.set_len(end.end)?;
         log.file.sync_all()?;

@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use super::Embedded;
 use super::file::{Appender, LogFile};
-use super::folder::{self, Folder, REWRITE, cannot, sync_folder};
+use super::folder::{self, Folder, REWRITE, cannot};
 use super::indexed::Indexed;
 use super::recovery::recover;
 use crate::model::error::{Error, Result};
 use crate::model::limits::GROUP_BYTES;
 use crate::store::Edit;
+use crate::store::files::sync_folder;
 use crate::store::frame::PREAMBLE_BYTES;
 use crate::store::record::Record;
 

@@ -15,8 +15,8 @@ pub(super) struct Members {
     leases: BTreeMap<String, (NodeId, LeaseEpoch)>,
     /// The last id or epoch that was given out.
     counter: i64,
-    /// The fingerprint and the number of shards that were installed.
-    pub deployment: Option<(u64, usize)>,
+    /// The number of shards that was installed.
+    pub shards: Option<usize>,
     /// Counts the changes that nodes should hear of before their next heartbeat.
     pub changes: Watched<u64>,
 }

@@ -38,13 +38,14 @@ pub(super) struct Node {
     beat_now: Notify,
     /// The id that the store may still list, even once this node has fenced itself.
     last_id: Mutex<Option<NodeId>>,
-    deployment: Mutex<Option<(u64, usize)>>,
+    shards: Mutex<Option<usize>>,
+    halted: Watched<Option<Error>>,
     is_closed: Watched<bool>,
 }
 
 impl Node {
     pub fn join(memory: Arc<Memory>, connection: Arc<dyn Connection>) -> Result<Arc<Self>> {
-        let (roster, head, info, beat_now, last_id, deployment, is_closed) = Default::default();
+        let (roster, head, info, beat_now, last_id, shards, halted, is_closed) = Default::default();
         let node = Arc::new(Self {
             memory,
             connection,
@@ -53,7 +54,8 @@ impl Node {
             info,
             beat_now,
             last_id,
-            deployment,
+            shards,
+            halted,
             is_closed,
         });
         node.rejoin()?;
@@ -160,6 +162,10 @@ impl User for Node {
         self.roster.update(|roster| roster.me = None);
     }
 
+    fn halted(&self) -> Watched<Option<Error>> {
+        self.halted.clone()
+    }
+
     fn membership(self: Arc<Self>) -> Option<Arc<dyn Membership>> {
         Some(self)
     }
@@ -183,21 +189,23 @@ impl Membership for Node {
         unreachable!("no server is given a simulated node")
     }
 
-    fn introduce(&self, fingerprint: u64, shards: Option<usize>) -> Result<Welcome> {
+    fn introduce(&self, shards: Option<usize>, _: bool) -> Result<Welcome> {
         let me = self.id()?;
         let members = self.members_with(me)?;
-        let shards = shards.or(members.deployment.map(|it| it.1)).unwrap_or(1);
-        let is_alone = members.is_alone(me);
-        if !is_alone && members.deployment.is_some_and(|theirs| theirs != (fingerprint, shards)) {
-            return Err(Error::Setup("other nodes run other blocks, shapes or `shards`".into()));
-        }
-        *self.deployment.lock() = Some((fingerprint, shards));
-        Ok(Welcome { shards, is_alone })
+        let welcome = Welcome::new(shards, members.shards.unwrap_or(1), members.is_alone(me))?;
+        *self.shards.lock() = Some(welcome.shards);
+        Ok(welcome)
     }
 
     fn install(&self) -> Result {
-        self.members_with(self.id()?)?.deployment = *self.deployment.lock();
+        self.members_with(self.id()?)?.shards = *self.shards.lock();
         Ok(())
+    }
+
+    fn halt(&self, cause: &str) -> Error {
+        self.halted.set(Some(Error::Unavailable(cause.into())));
+        self.close(false);
+        Error::Unavailable(cause.into())
     }
 
     fn announce(&self, change: &dyn Fn(&mut NodeInfo)) {
@@ -212,7 +220,7 @@ impl Membership for Node {
         }
         let (mut members, mut last_id) = (self.members()?, self.last_id.lock());
         last_id.iter().for_each(|id| members.leave(*id));
-        *last_id = members.join(self.deployment.lock().is_some());
+        *last_id = members.join(self.shards.lock().is_some());
         self.refresh();
         self.roster.update(|roster| roster.me = *last_id);
         self.beat_now.notify_one();

@@ -182,7 +182,7 @@ impl Storage for Opened {
     }
 
     fn halted(&self) -> Watched<Option<Error>> {
-        Watched::default()
+        self.user.halted()
     }
 
     fn close(&self, tidy: bool) -> Result {

@@ -27,6 +27,10 @@ pub(super) trait User: Send + Sync {
     /// Is called when the outcome of a write is unknown.
     fn fence_self(&self) {}
 
+    fn halted(&self) -> Watched<Option<Error>> {
+        Watched::default()
+    }
+
     #[cfg(feature = "simulator")]
     fn membership(self: Arc<Self>) -> Option<Arc<dyn crate::store::membership::Membership>> {
         None

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_postgres::types::Type;
+use tokio_postgres::types::{Json, Type};
 use tokio_postgres::{Client, Notification};
 
 use super::database::explain;
@@ -90,26 +90,32 @@ async fn keep_beating(
 }
 
 async fn beat(node: &Node, client: &Client) -> Result<(), Failure> {
-    let (me, NodeInfo { has_started, is_leaving, address, report, unreachable }) =
+    let (me, NodeInfo { has_started, is_leaving, address, report, unreachable, deployment }) =
         (node.id().ok(), node.info.lock().clone());
-    let info: [(&(dyn tokio_postgres::types::ToSql + Sync), Type); 6] = [
+    let deployment = Json(deployment);
+    let info: [(&(dyn tokio_postgres::types::ToSql + Sync), Type); 7] = [
         (&me, Type::INT8),
         (&has_started, Type::BOOL),
         (&is_leaving, Type::BOOL),
         (&address, Type::TEXT),
         (&report, Type::TEXT),
         (&unreachable, Type::INT8_ARRAY),
+        (&deployment, Type::JSONB),
     ];
-    client.query_typed("call beat($1, $2, $3, $4, $5, $6)", &info).await?;
+    client.query_typed("call beat($1, $2, $3, $4, $5, $6, $7)", &info).await?;
     let listing = "select id, has_started, is_leaving, address, report, unreachable,
             array(select role from leases where node = id order by role),
-            array(select epoch from leases where node = id order by role)
+            array(select epoch from leases where node = id order by role), deployment
         from nodes order by joined, id";
     let (mut nodes, mut leases) = (Vec::new(), Vec::new());
     for row in client.query_typed(listing, &[]).await? {
         let (id, has_started, is_leaving) = (row.get(0), row.get(1), row.get(2));
         let (address, report, unreachable) = (row.get(3), row.get(4), row.get(5));
-        nodes.push((id, NodeInfo { has_started, is_leaving, address, report, unreachable }));
+        let deployment = row.try_get::<_, Option<Json<_>>>(8)?.map(|it| it.0).unwrap_or_default();
+        nodes.push((
+            id,
+            NodeInfo { has_started, is_leaving, address, report, unreachable, deployment },
+        ));
         let (roles, epochs): (Vec<String>, Vec<_>) = (row.get(6), row.get(7));
         leases.extend(roles.into_iter().zip(epochs.into_iter().map(|epoch| (id, epoch))));
     }

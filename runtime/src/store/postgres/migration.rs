@@ -30,14 +30,15 @@ const ALONE: &str = "
 
 /// Tables are altered and not replaced, so that the grants and views on them stay.
 const TABLES: &str = "
-    alter table context replica identity full;
+    alter table context replica identity full, drop outline;
     alter table secret replica identity full;
     alter table head replica identity full;
     alter table events add exact text, add bytes integer,
         add tenant text collate \"C\" not null default '', add meta json,
         drop constraint events_id_aggregate_version_key, add unique (id, aggregate, tenant, version);
     alter table events replica identity using index events_id_aggregate_tenant_version_key;
-    alter table nodes add unreachable bigint[] not null default '{}', add build text;
+    alter table nodes add unreachable bigint[] not null default '{}', add build text,
+        add deployment jsonb;
     alter table leases add epoch bigint generated always as identity;
     do $$
     declare

@@ -18,7 +18,7 @@ use crate::store::watched::Watched;
 
 /// How long another node may take to start.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
-/// Long enough for the nodes of an earlier program, if they are dead, to be dropped.
+/// Long enough for other nodes, if they are dead, to be dropped.
 const DEAD_NODES_TIMEOUT: Duration = Duration::from_secs(4);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -39,13 +39,13 @@ pub(super) struct Node {
     page: AtomicI64,
     /// This node's own ids, past and present, that the database may still list.
     former: Mutex<Vec<NodeId>>,
-    /// The deployment fingerprint and the number of shards that `introduce` accepted.
-    program: Mutex<Option<(i64, i32)>>,
+    /// The number of shards that `introduce` accepted.
+    shards: Mutex<Option<i32>>,
 }
 
 impl Node {
     pub fn new(database: Arc<Database>, secret: String) -> Self {
-        let (roster, head, halted, info, beat_now, barrier, page, former, program) =
+        let (roster, head, halted, info, beat_now, barrier, page, former, shards) =
             Default::default();
         let lock_key = fastrand::i64(..);
         Self {
@@ -60,7 +60,7 @@ impl Node {
             secret,
             page,
             former,
-            program,
+            shards,
         }
     }
 
@@ -94,7 +94,7 @@ impl Node {
     }
 
     pub fn halt_on_lost_commits(&self) -> Error {
-        self.halt(format!(
+        self.halt(&format!(
             "{} no longer has commits that it confirmed: a standby that was not synchronous was \
              promoted, or the database was restored. Start this node again to accept that",
             self.database.address
@@ -135,12 +135,11 @@ impl Node {
 
     fn enrol(&self) -> Result<bool> {
         let node = (getrandom::u64().map_err(Error::failed)? >> 1) as NodeId;
-        let (mut former, (outline, shards)) = (self.former.lock(), self.program.lock().unzip());
+        let (mut former, shards) = (self.former.lock(), *self.shards.lock());
         let (call, build) =
-            ("call enrol($1, $2, $3, $4, $5, $6)", format!("{:016x}", this_build()));
-        let verdict = self
-            .database
-            .row(call, &[&node, &*former, &outline, &shards, &(FORMAT as i32), &build]);
+            ("call enrol($1, $2, null, $3, $4, $5)", format!("{:016x}", this_build()));
+        let verdict =
+            self.database.row(call, &[&node, &*former, &shards, &(FORMAT as i32), &build]);
         match &verdict {
             Ok(_) => *former = vec![node],
             Err(error) if !error.is_refusal() => former.push(node),
@@ -154,14 +153,8 @@ impl Node {
                 self.beat_now.notify_one();
                 Ok(true)
             }
-            _ => Err(self.halt("another version of this context has taken over its store".into())),
+            _ => Err(self.halt("another version of this context has taken over its store")),
         }
-    }
-
-    fn halt(&self, cause: String) -> Error {
-        self.halted.set(Some(Error::Unavailable(cause.clone())));
-        self.roster.update(|roster| roster.me = None);
-        Error::Unavailable(cause)
     }
 
     /// Calls a procedure that takes or releases a lease. After a failure the lease's holder is
@@ -186,32 +179,36 @@ impl Membership for Node {
         &self.secret
     }
 
-    fn introduce(&self, fingerprint: u64, shards: Option<usize>) -> Result<Welcome> {
-        let (outline, asked, began) =
-            (fingerprint as i64, shards.map(|it| it as i32), Instant::now());
-        while began.elapsed() < DEAD_NODES_TIMEOUT {
+    fn introduce(&self, shards: Option<usize>, must_be_alone: bool) -> Result<Welcome> {
+        let began = Instant::now();
+        loop {
             let others =
-                "select outline, shards, exists (select from nodes where id <> $1) from context";
+                "select shards, not exists (select from nodes where id <> $1) from context";
             let found = self.database.row(others, &[&self.id()?])?;
-            let (theirs, is_alone) = ((found.get(0), found.get(1)), !found.get::<_, bool>(2));
-            let shards = asked.unwrap_or(theirs.1);
-            if is_alone || theirs == (Some(outline), shards) {
-                *self.program.lock() = Some((outline, shards));
-                return Ok(Welcome { shards: shards as usize, is_alone });
+            let welcome = match (found.get::<_, i32>(0) as usize, found.get(1)) {
+                (_, false) if must_be_alone => Err(Error::Setup(format!(
+                    "nodes are running on {}; stop them all first",
+                    self.database.address
+                ))),
+                (theirs, is_alone) => Welcome::new(shards, theirs, is_alone),
+            };
+            if welcome.is_ok() || began.elapsed() >= DEAD_NODES_TIMEOUT {
+                return welcome.inspect(|it| *self.shards.lock() = Some(it.shards as i32));
             }
             std::thread::sleep(POLL_INTERVAL);
         }
-        Err(Error::Setup(format!(
-            "other nodes are running on {}, with other blocks, shapes or `shards` than this \
-             program's; stop them all first",
-            self.database.address
-        )))
     }
 
     fn install(&self) -> Result {
-        let (outline, shards) = self.program.lock().unzip();
-        self.database.rows("call install($1, $2, $3)", &[&self.id()?, &outline, &shards])?;
+        let shards = *self.shards.lock();
+        self.database.rows("call install($1, $2)", &[&self.id()?, &shards])?;
         Ok(())
+    }
+
+    fn halt(&self, cause: &str) -> Error {
+        self.halted.set(Some(Error::Unavailable(cause.into())));
+        self.roster.update(|roster| roster.me = None);
+        Error::Unavailable(cause.into())
     }
 
     fn announce(&self, change: &dyn Fn(&mut NodeInfo)) {

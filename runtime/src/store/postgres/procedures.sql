@@ -147,10 +147,10 @@ begin
     commit;
 end $$;
 
--- A node that has run before names its `former` id and the `program` that it runs. One that
--- names no format is of format 1, and was away during the migration.
+-- A node that has run before names its `former` id and its number of shards. One that names an
+-- `outline` and no format is of format 1, and was away during the migration.
 create procedure enrol(
-    node bigint, former bigint[], program bigint, shard_count integer,
+    node bigint, former bigint[], outline bigint, shard_count integer,
     its_format integer default 1, its_build text default null,
     inout verdict text default null
 ) language plpgsql as $$
@@ -162,36 +162,38 @@ begin
         verdict := 'replaced';
     elsif exists (select from nodes where not has_started) then
         verdict := 'wait';
-    elsif exists (select from context where program is not null and (outline, shards) <> (program, shard_count)) then
+    elsif exists (select from context where shards <> shard_count) then
         verdict := 'replaced';
     else
-        insert into nodes (id, has_started, build) values (node, program is not null, its_build);
+        insert into nodes (id, has_started, build) values (node, shard_count is not null, its_build);
         verdict := 'joined';
     end if;
     commit;
 end $$;
 
-create procedure install(node bigint, program bigint, shard_count integer) language plpgsql as $$
+create procedure install(node bigint, shard_count integer) language plpgsql as $$
 begin
     perform hold_node(node);
-    update context set outline = program, shards = shard_count;
+    update context set shards = shard_count;
     commit;
 end $$;
 
 create procedure beat(
-    node bigint, started boolean, leaving boolean, url text, news text, unanswering bigint[]
+    node bigint, started boolean, leaving boolean, url text, news text, unanswering bigint[],
+    runs jsonb
 ) language plpgsql as $$
 begin
     -- A slow disk must not look like a dead node.
     set local synchronous_commit = off;
     if exists (
         select from nodes
-        where id = node and (is_leaving, address, unreachable) is distinct from (leaving, url, unanswering)
+        where id = node
+        and (is_leaving, address, unreachable, deployment) is distinct from (leaving, url, unanswering, runs)
     ) then
         perform pg_notify(current_schema(), 'nodes');
     end if;
     update nodes set seen = clock_timestamp(), has_started = started, is_leaving = leaving,
-        address = url, report = news, unreachable = unanswering
+        address = url, report = news, unreachable = unanswering, deployment = runs
     where id = node;
     perform drop_silent_nodes();
     commit;

@@ -6,9 +6,7 @@
 create table context (
     format integer not null,
     name text not null,
-    shards integer not null default 12,
-    -- A hash of what the program that runs here is made of.
-    outline bigint
+    shards integer not null default 12
 );
 alter table context replica identity full;
 
@@ -77,7 +75,9 @@ create table nodes (
     -- The nodes that it gets no answer from.
     unreachable bigint[] not null default '{}',
     -- A hash of its program, with which the name of its table of snapshots ends.
-    build text
+    build text,
+    -- Its program, and what it has to tell the nodes of other programs.
+    deployment jsonb
 );
 create table leases (
     role text primary key,

@@ -1,5 +1,6 @@
 //! The nodes of one simulated context, and the faults that strike them.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,10 +23,12 @@ const REJOIN_TIME: Duration = Duration::from_secs(1);
 /// Within this time, each node shows the progress of the subscribers on the others.
 const REPORT_TIME: Duration = Duration::from_millis(750);
 
-pub type Build = Box<dyn Fn() -> Context>;
+pub type Build = Rc<dyn Fn() -> Context>;
 
 pub struct Nodes {
-    build: Build,
+    /// Each node's program, and how many nodes have been given another.
+    builds: Vec<Build>,
+    replaced: usize,
     start: Timestamp,
     count: usize,
     shards: usize,
@@ -49,7 +52,8 @@ pub enum Aftermath {
 impl Nodes {
     pub fn new(build: Build, start: Timestamp, count: usize, faults: &Faults) -> Self {
         Self {
-            build,
+            builds: vec![build; count],
+            replaced: 0,
             start,
             count,
             shards: 1 + faults.pick(4),
@@ -78,8 +82,30 @@ impl Nodes {
     }
 
     pub async fn restart(&mut self, node: usize) -> Result {
-        self.runtimes[node] = self.start(node).await?;
+        let mut started = self.start(node).await;
+        // The store may have moved on while the node was away, and then it gets the latest program.
+        let latest = &self.builds[(self.replaced + self.count - 1) % self.count];
+        if started.is_err() && !Rc::ptr_eq(latest, &self.builds[node]) {
+            self.builds[node] = latest.clone();
+            started = self.start(node).await;
+        }
+        self.runtimes[node] = started?;
         Ok(())
+    }
+
+    /// Shuts down the node that is next in turn, and starts `build` in its place.
+    pub async fn replace_next(&mut self, build: Build) -> Result {
+        let node = self.replaced % self.count;
+        // A node that is cut off cannot say that it leaves.
+        _ = self.runtimes[node].shutdown().await;
+        (self.builds[node], self.replaced) = (build, self.replaced + 1);
+        self.restart(node).await
+    }
+
+    /// The nodes that another build has displaced.
+    pub fn halted(&self) -> Vec<usize> {
+        let has_halted = |node: &usize| self.runtimes[*node].log().storage.halted().get().is_some();
+        (0..self.count).filter(has_halted).collect()
     }
 
     /// Brings in one fault, or none.
@@ -143,7 +169,7 @@ impl Nodes {
         let port = Arc::new(Port { network: self.network.clone(), node });
         let is_alone = self.count == 1;
         loop {
-            let mut context = (self.build)();
+            let mut context = (self.builds[node])();
             context.faults = Some(port.clone());
             context.settings.test_clock = Some(self.start);
             // Never the machine's own number, so that a seed means the same everywhere. Only a node

@@ -42,7 +42,7 @@ impl Simulation {
     /// Adds a context, which `build` makes anew for each node and after each crash. Contexts are
     /// connected to the ones that they subscribe to.
     pub fn context(mut self, build: impl Fn() -> Context + 'static) -> Self {
-        self.0.contexts.push(Box::new(build));
+        self.0.contexts.push(Rc::new(build));
         self
     }
 

@@ -1,5 +1,6 @@
 //! Plays a simulation's script under faults, and checks its invariants.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use super::faults::{Faults, FaultyFeed, give_way};
 use super::nodes::{Aftermath, Build, Nodes};
 use super::{History, Simulated};
 use crate::engine::status::{SubscriberKind, SubscriberState};
-use crate::engine::wiring::Runtime;
+use crate::engine::wiring::{Context, Runtime};
 use crate::model::error::{Error, Failure, Result, guarded, guarded_async};
 use crate::store::record::{Commit, Record};
 
@@ -124,6 +125,20 @@ impl World {
         Ok(())
     }
 
+    /// Replaces one node of a context with one that `build` makes: the first node, at the next call
+    /// the second, and so on round. So a rollout, or a rollback, is a call for each node.
+    pub async fn replace_node(
+        &mut self,
+        build: impl Fn() -> Context + 'static,
+    ) -> Result<(), Failure> {
+        let name = build().name;
+        let number = self.fronts().position(|runtime| runtime.name() == name);
+        let number = number.ok_or_else(|| format!("the simulation has no context `{name}`"))?;
+        self.contexts[number].replace_next(Rc::new(build)).await?;
+        self.connect(number);
+        Ok(())
+    }
+
     pub(super) fn new(mut plan: Plan) -> Self {
         let faults = Faults::new(plan.seed);
         let contexts = plan
@@ -213,10 +228,11 @@ impl World {
     }
 
     async fn try_without_faults<T>(
-        &self,
+        &mut self,
         action: impl AsyncFn(&Self) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         for seconds in RECOVERY_SECONDS {
+            self.restart_halted_nodes().await?;
             match action(self).await {
                 Ok(outcome) => return Ok(outcome),
                 Err(_) => tokio::time::sleep(Duration::from_secs(seconds)).await,
@@ -243,6 +259,17 @@ impl World {
         if let Some(node) = stopped {
             self.contexts[victim].restart(node).await?;
             self.connect(victim);
+        }
+        Ok(())
+    }
+
+    async fn restart_halted_nodes(&mut self) -> Result {
+        for number in 0..self.contexts.len() {
+            for node in self.contexts[number].halted() {
+                self.contexts[number].runtimes[node].abort().await;
+                self.contexts[number].restart(node).await?;
+                self.connect(number);
+            }
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The placement of a node that shares its store.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -14,7 +15,8 @@ use super::leases::{LeasedWorker, Leases};
 use super::members::{Members, POLL_INTERVAL};
 use super::messages::PeerRequest;
 use super::peer_server::PeerServer;
-use super::role::{LeaseCondition, Role};
+use super::role::{LeaseCondition, Role, without_fingerprint};
+use super::rollout::Rollout;
 use super::{lease_manager, router};
 use crate::engine::actor::{Backoff, Supervisor};
 use crate::engine::command::{Caches, PreconditionSource};
@@ -24,14 +26,15 @@ use crate::engine::placement::{Destination, Endpoint, Placement, SubscriberActor
 use crate::engine::status::Node;
 use crate::engine::subscribe::view::{Changed, JournalCursor, ServedView, ViewSource};
 use crate::engine::subscribe::{Control, SubscriberHandle, SubscriberStatus};
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 use crate::model::query::Query;
-use crate::store::membership::{Membership, Roster};
+use crate::store::membership::Roster;
 
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(8);
 
 pub struct Clustered {
     members: Arc<Members>,
+    rollout: Arc<Rollout>,
     log: Arc<LogReader>,
     committer: Committer,
     clock: Clock,
@@ -50,19 +53,17 @@ struct Started {
 }
 
 impl Clustered {
-    /// `run` tells this process from all others.
     pub fn new(
-        store: Arc<dyn Membership>,
-        shards: usize,
-        run: u64,
+        members: Members,
+        rollout: Rollout,
         log: Arc<LogReader>,
         committer: Committer,
         clock: Clock,
         backoff: Backoff,
     ) -> Self {
-        let members = Arc::new(Members::new(store, shards, run));
+        let (members, rollout) = (Arc::new(members), Arc::new(rollout));
         let (destinations, views, started) = Default::default();
-        Self { members, log, committer, clock, backoff, destinations, views, started }
+        Self { members, rollout, log, committer, clock, backoff, destinations, views, started }
     }
 
     fn leases(&self, subscribers: Vec<SubscriberActor>, caches: Arc<Caches>) -> Leases {
@@ -85,6 +86,8 @@ impl Clustered {
             backoff: self.backoff.clone(),
             workers: shards.chain(subscribers.into_iter().map(subscriber)).collect(),
             caches,
+            rollout: self.rollout.clone(),
+            is_ready: false.into(),
             held: Mutex::default(),
             rejoining: Arc::default(),
         }
@@ -94,6 +97,10 @@ impl Clustered {
 impl Placement for Clustered {
     fn is_shared(&self) -> bool {
         true
+    }
+
+    fn is_rolling_out(&self) -> bool {
+        self.members.roster.read(Roster::programs).len() > 1
     }
 
     fn router(&self, mut destination: Destination) -> Option<Routed> {
@@ -106,7 +113,7 @@ impl Placement for Clustered {
     }
 
     fn view(&self, view: Arc<ServedView>) -> Arc<dyn ViewSource> {
-        let role = self.members.role(&view.handle.status.key());
+        let role = self.members.view_role(&view.handle.status.key(), &view.plan.fingerprint);
         self.views.lock().insert(role.name.clone(), view.clone());
         Arc::new(LeasedView { members: self.members.clone(), role, view })
     }
@@ -131,7 +138,12 @@ impl Placement for Clustered {
             let leases = Arc::new(self.leases(subscribers, caches));
             let destinations = std::mem::take(&mut *self.destinations.lock());
             let server = Arc::new(PeerServer { leases: leases.clone(), destinations });
-            self.members.store.announce(&|info| info.has_started = true);
+            let subscribers = leases.workers.iter().filter(|it| it.subscriber.is_some());
+            let roles = Vec::from_iter(subscribers.map(|it| it.role.name.clone()));
+            leases.check_ready();
+            self.members.store.announce(&|info| {
+                (info.has_started, info.deployment.roles) = (true, roles.clone())
+            });
             let manager =
                 Supervisor::start(vec![lease_manager::child(leases.clone())], &self.backoff)
                     .await?;
@@ -163,12 +175,19 @@ impl Placement for Clustered {
     }
 
     fn readiness(&self) -> Result {
+        let is_ready =
+            self.started.get().is_some_and(|it| it.leases.is_ready.load(Ordering::Acquire));
+        if !is_ready && self.is_rolling_out() {
+            return Err(Error::Unavailable("this build's views are being built".into()));
+        }
         self.members.readiness()
     }
 
     fn nodes(&self) -> Vec<Node> {
         let Roster { nodes, leases, .. } = self.members.roster.get();
-        let roles = |id| leases.iter().filter(|it| it.1.0 == id).map(|it| it.0.clone()).collect();
+        let roles = |id| {
+            leases.iter().filter(|it| it.1.0 == id).map(|it| without_fingerprint(it.0)).collect()
+        };
         nodes.into_iter().map(|(id, info)| Node { url: info.address, roles: roles(id) }).collect()
     }
 
@@ -180,13 +199,18 @@ impl Placement for Clustered {
         async {
             let began = Instant::now();
             self.members.store.announce(&|info| info.is_leaving = true);
+            let Some(Started { leases, .. }) = self.started.get() else { return };
             let has_takers = |roster: &Roster| {
-                roster.me.is_some_and(|me| willing(roster).iter().any(|node| *node != me))
+                let others = willing(roster)
+                    .into_iter()
+                    .filter(|node| roster.me.is_some_and(|me| *node != me));
+                let (others, held) =
+                    (Vec::from_iter(others.filter_map(|it| roster.info(it))), leases.held.lock());
+                held.keys().any(|number| {
+                    others.iter().any(|node| leases.workers[*number].can_run_on(node))
+                })
             };
-            while began.elapsed() < HAND_OVER_TIMEOUT
-                && self.members.roster.read(has_takers)
-                && self.started.get().is_some_and(|it| !it.leases.held.lock().is_empty())
-            {
+            while began.elapsed() < HAND_OVER_TIMEOUT && has_takers(&self.members.roster.get()) {
                 sleep(POLL_INTERVAL).await;
             }
         }

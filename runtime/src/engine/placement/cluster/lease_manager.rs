@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::admission::Admission;
 use super::balance::{quota, willing};
 use super::leases::Leases;
 use super::ping::ping_peers;
 use super::reports::Reports;
 use crate::engine::actor::{Child, Mailbox, Notifier, Tasks, Timer, Worker};
-use crate::engine::command::SNAPSHOT_TABLES;
+
 use crate::model::error::{Error, Result};
 use crate::store::membership::{NodeId, Roster};
 use crate::store::watched::Watched;
@@ -24,7 +25,7 @@ pub fn child(leases: Arc<Leases>) -> Child {
         let mut watchers = Tasks::new(&notifier);
         watchers.spawn(notify_on_change(leases.members.roster.clone(), notifier.clone()));
         watchers.spawn(ping_peers(leases.members.clone()));
-        watchers.spawn(drop_unused_snapshots(leases.clone()));
+
         LeaseManager {
             leases: leases.clone(),
             must_rejoin: has_run.swap(true, Ordering::AcqRel),
@@ -32,6 +33,7 @@ pub fn child(leases: Arc<Leases>) -> Child {
             watchers,
             timer: Timer::new(&notifier),
             reports: Reports::default(),
+            admission: Admission::default(),
             last_error: None,
         }
     })
@@ -47,6 +49,7 @@ struct LeaseManager {
     watchers: Tasks<()>,
     timer: Timer,
     reports: Reports,
+    admission: Admission,
     last_error: Option<Error>,
 }
 
@@ -59,7 +62,7 @@ impl Worker for LeaseManager {
         self.watchers.finished();
         let roster = self.leases.members.roster.get();
         let round = match roster.me.filter(|_| !self.must_rejoin) {
-            Some(me) => self.balance(me, &roster).await,
+            Some(me) => self.take_share(me, &roster).await,
             None => self.rejoin().await,
         };
         let before = std::mem::replace(&mut self.last_error, round.err());
@@ -75,7 +78,40 @@ impl Worker for LeaseManager {
 impl LeaseManager {
     async fn rejoin(&mut self) -> Result {
         self.moves.shut_down().await;
+        self.admission.note_rejoin();
         self.leases.rejoin().await.map(|()| self.must_rejoin = false)
+    }
+
+    async fn take_share(&mut self, me: NodeId, roster: &Roster) -> Result {
+        if !self.admission.update(&self.leases, roster).await? {
+            return Ok(());
+        }
+        let is_rolling_out = roster.programs().len() > 1;
+        match is_rolling_out {
+            true => self.follow_rollout(me, roster).await?,
+            false => self.balance(me, roster).await?,
+        }
+        self.leases.open_shards(is_rolling_out);
+        Ok(())
+    }
+
+    /// Takes the roles that fall to this node while there are several programs, and gives up those
+    /// that fall to another.
+    async fn follow_rollout(&mut self, me: NodeId, roster: &Roster) -> Result {
+        let leases = &self.leases;
+        for (number, worker) in leases.workers.iter().enumerate() {
+            let is_upstream = worker.subscriber.as_ref().is_some_and(|it| it.handle.is_ingestor());
+            match leases.rollout.holder(roster, |node| worker.can_run_on(node), is_upstream) {
+                Some(node) if node == me && leases.is_free(number, roster) => {
+                    _ = leases.take(me, number, worker.subscriber.is_some()).await?
+                }
+                Some(node) if node != me && leases.begin_move(number) => {
+                    self.moves.spawn(leases.clone().give_up(me, number))
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Gives up the leases that are over this node's quota, and takes free ones up to it.
@@ -95,9 +131,10 @@ impl LeaseManager {
                 }
             }
             for number in kind {
-                let name = &leases.workers[number].role.name;
-                let is_free = !roster.leases.contains_key(name) && !leases.holds(number);
-                if kept < quota && is_free && leases.take(me, number).await? {
+                if kept < quota
+                    && leases.is_free(number, roster)
+                    && leases.take(me, number, true).await?
+                {
                     kept += 1;
                 }
             }
@@ -113,26 +150,5 @@ async fn notify_on_change(roster: Watched<Roster>, notifier: Notifier) {
         let seen = roster.get();
         notifier.notify();
         roster.until(|now| *now != seen).await;
-    }
-}
-
-/// Drops unused snapshot tables whenever the set of nodes changes, because the last node that ran
-/// some build may have left. The store keeps the snapshots of the builds that still run.
-async fn drop_unused_snapshots(leases: Arc<Leases>) {
-    let ids = |roster: &Roster| (roster.me, Vec::from_iter(roster.nodes.iter().map(|it| it.0)));
-    let roster = &leases.members.roster;
-    loop {
-        let seen = roster.read(ids);
-        let tidied = async {
-            let ours = leases.caches.refresh().await?;
-            let keep = move |name: &str| {
-                !name.starts_with(SNAPSHOT_TABLES) || ours.iter().any(|it| it == name)
-            };
-            leases.log.blocking(move |log| log.keep_tables(&keep)).await
-        };
-        if let Err(error) = tidied.await {
-            tracing::debug!("unused snapshots stay for now: {error}");
-        }
-        roster.until(|now| now.me.is_some() && ids(now) != seen).await;
     }
 }

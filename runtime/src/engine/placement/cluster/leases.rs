@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -10,13 +11,14 @@ use tokio::time::{Instant, sleep};
 
 use super::members::Members;
 use super::role::Role;
+use super::rollout::Rollout;
 use crate::engine::actor::{Backoff, Supervisor};
 use crate::engine::command::Caches;
 use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::SubscriberActor;
 use crate::engine::subscribe::view::ServedView;
 use crate::model::error::Result;
-use crate::store::membership::{Membership, NodeId};
+use crate::store::membership::{Membership, NodeId, NodeInfo, Roster};
 
 /// How long the work under way gets before its role moves.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
@@ -29,10 +31,17 @@ pub struct LeasedWorker {
     pub view: Option<Arc<ServedView>>,
 }
 
+impl LeasedWorker {
+    pub fn can_run_on(&self, node: &NodeInfo) -> bool {
+        self.subscriber.is_none() || node.deployment.roles.contains(&self.role.name)
+    }
+}
+
 #[derive(Clone)]
 pub struct HeldLease {
     pub supervisor: Arc<Supervisor>,
     pub is_moving: bool,
+    is_open: bool,
 }
 
 /// The roles that this node may run, and the leases that it holds. This state survives a restart of
@@ -44,6 +53,9 @@ pub struct Leases {
     pub clock: Clock,
     pub backoff: Backoff,
     pub caches: Arc<Caches>,
+    pub rollout: Arc<Rollout>,
+    /// Whether the views have been built, at some time in this run.
+    pub is_ready: AtomicBool,
     /// The shards, and then the subscribers.
     pub workers: Vec<LeasedWorker>,
     /// The leases that this node holds, by their index in `workers`.
@@ -54,16 +66,48 @@ pub struct Leases {
 }
 
 impl Leases {
-    pub fn holds(&self, number: usize) -> bool {
-        self.held.lock().contains_key(&number)
+    pub fn is_free(&self, number: usize, roster: &Roster) -> bool {
+        !roster.leases.contains_key(&self.workers[number].role.name)
+            && !self.held.lock().contains_key(&number)
+    }
+
+    /// Tells whether the lease is held, and was not being given up yet.
+    pub fn begin_move(&self, number: usize) -> bool {
+        self.held
+            .lock()
+            .get_mut(&number)
+            .is_some_and(|held| !std::mem::replace(&mut held.is_moving, true))
+    }
+
+    /// Tells whether the views have been built, and tells the other nodes too.
+    pub fn check_ready(&self) -> bool {
+        let mut views = self.workers.iter().flat_map(|worker| &worker.view);
+        if !self.is_ready.load(Ordering::Acquire) && views.all(|view| view.is_built()) {
+            self.is_ready.store(true, Ordering::Release);
+            self.members.store.announce(&|info| info.deployment.is_ready = true);
+        }
+        self.is_ready.load(Ordering::Acquire)
+    }
+
+    /// Opens the shards that were taken and left closed, unless this node `needs_all` and lacks one.
+    pub fn open_shards(&self, needs_all: bool) {
+        let (mut held, shards) = (self.held.lock(), 0..self.members.shards.len());
+        let staying =
+            Vec::from_iter(held.range_mut(shards.clone()).filter(|(_, it)| !it.is_moving));
+        if !needs_all || staying.len() == shards.len() {
+            for (number, held) in staying.into_iter().filter(|(_, it)| !it.is_open) {
+                held.is_open = true;
+                self.workers[*number].role.open();
+            }
+        }
     }
 
     pub fn supervisors(&self) -> Vec<Arc<Supervisor>> {
         self.held.lock().values().map(|held| held.supervisor.clone()).collect()
     }
 
-    /// Takes a lease and begins its work. It gives `false` if another node was first.
-    pub async fn take(&self, me: NodeId, number: usize) -> Result<bool> {
+    /// Takes a lease, and begins its work if it `is_open`. It gives `false` if another node was first.
+    pub async fn take(&self, me: NodeId, number: usize, is_open: bool) -> Result<bool> {
         let worker = &self.workers[number];
         let name = worker.role.name.clone();
         let Some(epoch) = self.store(move |store| store.take(me, &name)).await? else {
@@ -74,9 +118,11 @@ impl Leases {
             Ok(supervisor) => {
                 self.held.lock().insert(
                     number,
-                    HeldLease { supervisor: Arc::new(supervisor), is_moving: false },
+                    HeldLease { supervisor: Arc::new(supervisor), is_moving: false, is_open },
                 );
-                worker.role.open();
+                if is_open {
+                    worker.role.open();
+                }
                 Ok(true)
             }
             Err(error) => self.release(me, &worker.role).await.and(Err(error)),

@@ -30,7 +30,7 @@ const LAST_ANSWER_TIMEOUT: Duration = Duration::from_millis(300);
 pub struct Members {
     pub store: Arc<dyn Membership>,
     pub roster: Watched<Roster>,
-    pub reachability: Reachability,
+    pub(super) reachability: Reachability,
     pub transport: OnceLock<Arc<dyn Transport>>,
     /// The role of each shard number, which covers that shard of every aggregate type.
     pub shards: Vec<Arc<Role>>,
@@ -52,6 +52,7 @@ pub struct Peer {
 }
 
 impl Members {
+    /// `run` tells this process from all others.
     pub fn new(store: Arc<dyn Membership>, shards: usize, run: u64) -> Self {
         Self {
             roster: store.roster(),
@@ -70,6 +71,13 @@ impl Members {
     /// The role of the subscriber with this key.
     pub fn role(&self, key: &str) -> Arc<Role> {
         self.subscribers.lock().entry(key.into()).or_insert_with(|| Role::new(key)).clone()
+    }
+
+    /// Makes the role of a view. Each form of a view has its own, so that each program can keep its table.
+    pub fn view_role(&self, key: &str, fingerprint: &str) -> Arc<Role> {
+        let role = Role::new(&format!("{key}@{fingerprint}"));
+        self.subscribers.lock().insert(key.into(), role.clone());
+        role
     }
 
     pub fn peers(&self) -> Vec<Peer> {

@@ -3,6 +3,7 @@
 //!
 //! Start with `role.rs`, which says what a lease guarantees.
 
+mod admission;
 mod balance;
 mod clustered;
 mod lease_manager;
@@ -11,10 +12,15 @@ mod members;
 mod messages;
 mod peer_server;
 mod ping;
+mod program;
 mod reachability;
 mod reports;
 mod role;
+mod rollout;
 mod router;
 
 pub(crate) use clustered::Clustered;
+pub(crate) use members::Members;
 pub(crate) use messages::PROTOCOL;
+pub(crate) use program::Program;
+pub(crate) use rollout::Rollout;

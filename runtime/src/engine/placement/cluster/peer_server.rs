@@ -18,9 +18,9 @@ use crate::engine::placement::{Destination, Endpoint, Transport};
 use crate::engine::subscribe::view::{ServedView, ViewSource};
 use crate::model::error::{Error, Result};
 use crate::model::json;
-use crate::model::name::named;
+
 use crate::model::sender::Reply;
-use crate::store::membership::NodeId;
+use crate::store::membership::{NodeId, Roster};
 
 pub struct PeerServer {
     pub leases: Arc<Leases>,
@@ -54,9 +54,11 @@ impl PeerServer {
         match request {
             PeerRequest::Commands { aggregate, to, from, commands } => {
                 self.check_current(to, from)?;
-                answer(
-                    self.run(named(&self.destinations, "aggregate", &aggregate)?, commands).await,
-                )
+                let destination = self
+                    .destinations
+                    .get(&*aggregate)
+                    .ok_or_else(|| of_another_build(&aggregate))?;
+                answer(self.run(destination, commands).await)
             }
             PeerRequest::Ping { to, from } => answer(self.check_current(to, from)?),
             PeerRequest::Read { view, query } => {
@@ -91,7 +93,14 @@ impl PeerServer {
         destination: &Destination,
         commands: Vec<Forwarded>,
     ) -> Vec<Result<Reply, Refusal>> {
-        let Leases { members, log, .. } = &*self.leases;
+        let Leases { members, log, rollout, .. } = &*self.leases;
+        let (is_rolling_out, is_behind) =
+            (members.roster.read(Roster::programs).len() > 1, rollout.is_behind());
+        let decode = |text: &str| match (destination.decode)(text) {
+            Ok(command) if !is_behind || (destination.reads_whole)(text) => Ok(command),
+            Err(error) if !is_rolling_out => Err(error),
+            _ => Err(of_another_build(destination.aggregate)),
+        };
         // Take the shards' guards once for the whole batch, so that no command runs ahead of an
         // earlier one that is returned to its router.
         let is_open = !log.is_stopping();
@@ -108,7 +117,7 @@ impl PeerServer {
                     .push(Arc::new(LeaseCondition { lease, roster: members.roster.clone() }));
             }
             let (command, (responder, pending)) =
-                (Ok((destination.decode)(command.get())?), Responder::new(None));
+                (Ok(decode(command.get())?), Responder::new(None));
             destination.inbox.post(Job {
                 address,
                 command,
@@ -146,6 +155,12 @@ impl PeerServer {
             self.leases.workers.iter().find_map(|worker| Some((&*worker.role, pick(worker)?)));
         found.ok_or_else(|| Error::NotFound(format!("this node has no `{name}`")))
     }
+}
+
+fn of_another_build(aggregate: &str) -> Error {
+    Error::Unavailable(format!(
+        "the build that decides on `{aggregate}` for now cannot read this command; try again once the rollout has gone on"
+    ))
 }
 
 fn answer(value: impl Serialize) -> Result<String, Refusal> {

@@ -154,3 +154,8 @@ impl Precondition for LeaseCondition {
         Some(Condition::LeaseHolds(self.lease.clone()))
     }
 }
+
+/// The name of a role, as people know it.
+pub fn without_fingerprint(role: &str) -> String {
+    role.split_once('@').map_or(role, |it| it.0).into()
+}

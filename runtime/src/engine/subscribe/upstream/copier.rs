@@ -11,13 +11,14 @@ use super::ingestor::{self, Copier, CopyWriter};
 use super::{Pull, Pulled, Upstream, position};
 use crate::engine::actor::Child;
 use crate::engine::log::LogReader;
-use crate::engine::log::erasures::{Round, Rounds};
+use crate::engine::log::erasures::Rounds;
 use crate::engine::subscribe::RunnerSetup;
 use crate::engine::subscribe::backfill::{Backfill, Subscription};
 use crate::model::error::Result;
 use crate::model::event::EventId;
 use crate::model::hash::{Digest, digest};
 use crate::model::recorded::Recorded;
+use crate::store::Storage;
 use crate::store::record::{Commit, Record};
 
 /// Progress past events that are not wanted is saved after so many.
@@ -45,8 +46,6 @@ pub fn upstream_child(
         saved: 0,
         unknown: Vec::new(),
         context,
-
-        erased: 0,
     })
 }
 
@@ -61,32 +60,37 @@ struct EventCopier {
     saved: u64,
     unknown: Vec<String>,
     context: &'static str,
-    erased: Round,
 }
 
 impl Copier for EventCopier {
     type Pulled = Pulled;
 
     async fn resume(&mut self) -> Result {
+        // A node of another build may have copied other types meanwhile.
+        let upstream = self.upstream.clone();
+        let register = move |log: &dyn Storage| {
+            Subscription::register(log, upstream.name(), &upstream.types, false)
+        };
+        if let Some(record) = self.log.look_up(register).await? {
+            self.writer.committer.write(vec![record]).await?;
+        }
         let mut subscriptions = self.log.in_turn(Subscription::all).await?;
         self.subscription = subscriptions.remove(self.origin()).unwrap_or_default();
         self.cursor = self.log.value(Subscription::cursor_key(self.origin())).await?.flatten();
         self.saved = position(self.cursor);
-        self.erased = self.log.in_turn(Rounds::read).await?.followed(self.origin());
+
         Ok(())
     }
 
     fn pull(&self, wait: bool) -> Result<BoxFuture<'static, Result<Pulled>>> {
         let (feed, types) = (self.upstream.feed()?, self.upstream.types.clone());
-        let pull = Pull {
-            context: self.origin().into(),
-            after: self.cursor,
-            types,
-            wait,
-            follower: Some(self.context.into()),
-            erased: self.erased,
+        let (log, origin, after, follower) =
+            (self.log.clone(), self.origin(), self.cursor, Some(self.context.into()));
+        let pull = async move {
+            let erased = log.look_up(Rounds::read).await?.followed(origin);
+            feed.pull(Pull { context: origin.into(), after, types, wait, follower, erased }).await
         };
-        Ok(async move { feed.pull(pull).await }.boxed())
+        Ok(pull.boxed())
     }
 
     async fn copy(&mut self, pulled: Pulled) -> Result<u64> {

@@ -93,7 +93,7 @@ impl<C: Copier> Consumer for Ingestor<C> {
         match control {
             Control::Reconnect | Control::Settle => Ok(()),
             Control::Rejoin => self.copier.rejoin().await.map(|()| self.lag = Some(1)),
-            Control::Erase => self.copier.resume().await,
+
             other => other.unsupported(),
         }
     }

@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use super::ingestor::{self, Copier, CopyWriter};
 use crate::engine::actor::Child;
 use crate::engine::log::LogReader;
-use crate::engine::log::erasures::{Round, Rounds};
+use crate::engine::log::erasures::Rounds;
 use crate::engine::subscribe::RunnerSetup;
 use crate::engine::subscribe::backfill::{Backfill, Subscription};
 use crate::engine::subscribe::original::{Following, Tail, Tailed};
@@ -53,7 +53,7 @@ pub fn replica_child(
         log: log.clone(),
         writer: writer.clone(),
         name: format!("replica-{run:016x}"),
-        erased: 0,
+
         following: following.clone(),
         subscriptions: BTreeMap::new(),
     })
@@ -63,7 +63,7 @@ struct Replica {
     log: Arc<LogReader>,
     writer: CopyWriter,
     name: String,
-    erased: Round,
+
     following: Following,
     /// The original's subscriptions, as the replica's log has them.
     subscriptions: BTreeMap<String, Subscription>,
@@ -75,7 +75,7 @@ impl Copier for Replica {
 
     async fn resume(&mut self) -> Result {
         self.subscriptions = self.log.in_turn(Subscription::all).await?;
-        self.erased = self.log.in_turn(Rounds::read).await?.followed(self.following.context);
+
         match self.log.value(NAME.into()).await? {
             Some(name) => self.name = name,
             None => self.writer.committer.write(vec![Record::put(NAME.into(), &self.name)]).await?,
@@ -87,12 +87,13 @@ impl Copier for Replica {
         let (log, Following { original, context, .. }) = (self.log.clone(), self.following.clone());
         let mut backfills = self.subscriptions.values().flat_map(|it| &it.backfills);
         let must_poll = wait && backfills.any(Backfill::is_open);
-        let (follower, erased) = (Some(self.name.clone()), self.erased);
+        let follower = Some(self.name.clone());
         let pull = async move {
             if must_poll {
                 tokio::time::sleep(Backfill::POLL).await;
             }
             let wait = wait && !must_poll;
+            let erased = log.look_up(Rounds::read).await?.followed(context);
             let (context, offset) = (context.into(), log.head().offset);
             let last =
                 if offset > 0 { Some(log.event_at_offset(offset).await?.event_id) } else { None };

@@ -135,7 +135,12 @@ impl ViewConsumer {
         let old = self.view.replace(Tables { served, next: None });
         drop(gate);
         tracing::info!("the view `{}` has been built again", self.view.plan.name);
-        log.blocking(move |log| log.keep_tables(&|name| name != old.served.name)).await?;
+        // In a store that nodes share, another program may still serve its own table.
+        if !log.threads.is_remote()
+            || Generation::is_ours(&old.served.name, &self.view.plan) == Some(true)
+        {
+            log.blocking(move |log| log.keep_tables(&|name| name != old.served.name)).await?;
+        }
         self.live = Some(projector);
         self.build_retry.reset();
         Ok(())

@@ -40,11 +40,14 @@ pub struct Generation {
 impl Generation {
     /// The generation to serve, and the one to build beside it, if any.
     pub fn find(log: &dyn Storage, plan: &ViewPlan) -> Result<(Self, Option<Self>)> {
-        let mut all = Self::stored(log, plan)?;
-        let complete = all.iter().rposition(|one| one.layout.is_some());
-        let mut later = all.split_off(complete.map_or(0, |at| at + 1));
-        let begun = later.pop().filter(|last| last.is_ours);
-        Ok(match (all.pop(), begun) {
+        let all = Self::stored(log, plan)?;
+        // During a rollout, each program has a table of its own.
+        let complete =
+            all.iter().filter(|it| it.layout.is_some()).max_by_key(|it| (it.is_ours, it.number));
+        let is_later =
+            |it: &&Self| complete.is_none_or(|served| !served.is_ours || it.number > served.number);
+        let begun = all.iter().rfind(|it| it.is_ours).filter(is_later).cloned();
+        Ok(match (complete.cloned(), begun) {
             (Some(served), None) if !served.is_ours => (served, Some(Self::next(log, plan)?)),
             (Some(served), begun) => (served, begun),
             (None, Some(begun)) => (begun, None),
@@ -65,6 +68,11 @@ impl Generation {
         let suffix = if round == 0 { String::new() } else { format!(".{round}") };
         let name = format!("view.{}.{number}.{}{suffix}", plan.name, plan.fingerprint);
         Self::open(log, name, (number, true, round))
+    }
+
+    /// Whether `table` has the rows of this `plan`. It is `None` if it is not of that view at all.
+    pub fn is_ours(table: &str, plan: &ViewPlan) -> Option<bool> {
+        parse(table, plan).map(|(_, is_ours, _)| is_ours)
     }
 
     /// Whether `table` is of this `plan`, and holds nothing that the `rounds` have erased.

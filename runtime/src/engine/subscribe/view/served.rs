@@ -98,6 +98,15 @@ impl ServedView {
         done.offset >= self.floor || self.old_rows(|old| self.can_read(old)) == Some(true)
     }
 
+    /// Whether the rows are this program's, and have all that the log had at its start.
+    #[cfg(feature = "cluster")]
+    pub fn is_built(&self) -> bool {
+        let progress = &self.handle.status.progress;
+        progress.read(|it| {
+            it.rebuilt.is_none() && it.done.is_some_and(|done| done.offset >= self.floor)
+        })
+    }
+
     fn can_read(&self, old: &Layout) -> bool {
         self.plan.shape.misreads(&old.row, "").is_none()
     }

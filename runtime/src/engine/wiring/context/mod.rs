@@ -15,7 +15,7 @@ use super::plans::{AggregatePlan, ProcessPlan, ReactionPlan, WireProcess, WireRe
 use super::rules::Rules;
 use super::uses::Uses;
 use crate::engine::domain_calls::FaultInjector;
-use crate::engine::erase::Redactor;
+use crate::engine::erase::Redactors;
 use crate::engine::settings::Settings;
 use crate::engine::status::SubscriberKind;
 use crate::engine::subscribe::original::Original;
@@ -23,7 +23,7 @@ use crate::engine::subscribe::reaction::{Effect, Workflow};
 #[cfg(feature = "sinks")]
 use crate::engine::subscribe::sink::SinkPlan;
 use crate::engine::subscribe::view::ViewPlan;
-use crate::model::aggregate::Target;
+use crate::model::aggregate::{Aggregate, Target};
 use crate::model::commands::{Commands, Targets};
 use crate::model::effect::Call;
 use crate::model::envelope::Envelope;
@@ -59,7 +59,7 @@ pub struct Context {
     /// Is set on a replica.
     pub(super) original: Option<Original>,
     upcasters: Vec<Upcaster>,
-    pub(crate) redactors: Vec<Redactor>,
+    pub(crate) redactors: Redactors,
     pub(crate) on_import: Vec<(EventType, Derive)>,
     pub(super) rules: Rules,
     pub(super) retired: Vec<&'static str>,
@@ -84,7 +84,7 @@ impl Context {
             sinks: Vec::new(),
             original: None,
             upcasters: Vec::new(),
-            redactors: Vec::new(),
+            redactors: Redactors::default(),
             on_import: Vec::new(),
             rules: Rules::default(),
             retired: Vec::new(),
@@ -237,7 +237,14 @@ impl Context {
         mut self,
         redact: impl Fn(&mut Envelope<E>, &Erased) + Send + Sync + 'static,
     ) -> Self {
-        self.redactors.push(Redactor::new(redact));
+        self.redactors.add(redact);
+        self
+    }
+
+    /// Says that the ids of `A` are those of users. Erasing one then also blanks the metadata and the
+    /// stored replies of every command that this user has sent.
+    pub fn users_are<A: Aggregate>(mut self) -> Self {
+        self.redactors.user_types.push(A::NAME);
         self
     }
 
@@ -307,13 +314,13 @@ impl Context {
         if self.original.is_some() {
             self.reactions.clear();
             self.processes.clear();
-            self.redactors.clear();
+            self.redactors = Redactors::default();
             #[cfg(feature = "sinks")]
             self.sinks.clear();
         }
         self.upcasters.drain(..).try_for_each(|upcaster| self.sources.add_upcaster(upcaster))?;
         self.sources.check_local_contracts()?;
-        self.redactors.iter_mut().try_for_each(|redactor| redactor.wire(&self.sources))?;
+        self.redactors.wire(&self.sources)?;
         let is_own =
             |event: EventType| self.sources.0.iter().any(|it| it.event == event && !it.is_contract);
         if let Some((event, _)) = self.on_import.iter().find(|it| !is_own(it.0)) {

@@ -43,7 +43,7 @@ impl Runtime {
             return Err(Error::Forbidden(advice.into()));
         } else if !self.0.can_erase {
             let advice = "this context does not say what is personal; add `.redact(…)` to it";
-            return Err(Error::Forbidden(advice.into()));
+            return Err(Error::invalid("aggregate", advice));
         } else if self.stream_of(aggregate, id, 0, 1).await?.is_empty() {
             return Err(Error::NotFound(format!("there is no {aggregate} {id:?}")));
         }
@@ -101,6 +101,11 @@ impl Runtime {
         found.ok_or_else(|| Error::NotFound(format!("there is no erasure {erasure:?}")))
     }
 
+    /// Stops waiting for a subscribing context or a replica that is gone for good.
+    pub async fn forget_follower(&self, name: &str) -> Result {
+        self.0.feed.followers.forget(self.log(), name).await
+    }
+
     /// Adds who has yet to follow each erasure.
     fn with_followers(&self, log: &dyn Storage, finished: Vec<Finished>) -> Result<Vec<Erasure>> {
         let followers = Followers::all(log)?;
@@ -112,8 +117,8 @@ impl Runtime {
             sinks.map(|it| (it.name, it.progress.read(|it| it.done.unwrap_or_default()))),
         );
         let complete = |Finished { erasure, offset, .. }| {
-            let round = erasure.finished.map_or(0, |time| time.as_microsecond());
-            let contexts = followers.iter().filter(|it| it.1 < round).map(|it| it.0.clone());
+            let contexts =
+                followers.iter().filter(|it| it.1 < erasure.round()).map(|it| it.0.clone());
             let sinks = sinks.iter().filter(|it| it.1.offset < offset).map(|it| it.0.into());
             Erasure { waiting_for: contexts.chain(sinks).collect(), ..erasure }
         };

@@ -1,9 +1,9 @@
 //! libpq's service file and password file.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::parameters::{Parsed, variable};
+use crate::store::files::is_shared;
 
 /// The file `name` in the home folder, if it is there.
 pub(super) fn at_home(name: &str) -> Option<PathBuf> {
@@ -33,7 +33,7 @@ pub(super) fn service(name: &str) -> Parsed<Vec<(String, String)>> {
 
 /// The password on the first line of `file` that matches a host, a port, a database and a user.
 pub(super) fn password(file: &Path, wanted: [&str; 4]) -> Option<String> {
-    if file.metadata().ok()?.mode() & 0o077 != 0 {
+    if is_shared(file, false).ok()? {
         tracing::warn!("{} is ignored, because others may read it; `chmod 600` it", file.display());
         return None;
     }

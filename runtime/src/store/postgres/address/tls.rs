@@ -1,6 +1,5 @@
 //! The TLS that an address asks for.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -17,6 +16,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::parameters::{Parameters, Parsed};
 use super::verifier::{Roots, Verifier};
 use crate::model::error::Failure;
+use crate::store::files::is_shared;
 
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is quick to build")]
 pub(super) static PROVIDER: LazyLock<Arc<CryptoProvider>> =
@@ -147,8 +147,7 @@ impl Tls {
 
 /// Not `with_client_auth_cert`, which refuses a certificate in version 1 of X.509.
 fn identity(certificate: &Path, key: &Path) -> Result<SingleCertAndKey, Failure> {
-    let found = key.metadata().map_err(unreadable(key))?;
-    if found.mode() & if found.uid() == 0 { 0o037 } else { 0o077 } != 0 {
+    if is_shared(key, true).map_err(unreadable(key))? {
         return Err(format!("others may read {}; `chmod 600` it", key.display()).into());
     }
     let secret = PrivateKeyDer::from_pem_file(key)
