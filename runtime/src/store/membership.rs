@@ -116,6 +116,10 @@ impl Welcome {
 }
 
 impl Roster {
+    pub fn is_rolling_out(&self) -> bool {
+        self.programs().len() > 1
+    }
+
     /// The programs that the nodes have said that they run.
     pub fn programs(&self) -> BTreeSet<ProgramId> {
         self.nodes.iter().filter_map(|(_, info)| info.deployment.program).collect()

@@ -118,6 +118,31 @@ async fn no_table_in_postgres_has_the_subject_afterwards() {
     assert_eq!(tokio::task::spawn_blocking(verify).await.unwrap().unwrap().rebuild_because, None);
 }
 
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_sql_view_follows_once_its_database_is_back() {
+    let postgres = servers::Postgres::start();
+    let record = |event: &Envelope<Life>, sql: &mut Sql| match &event.data {
+        Life::Registered { name } => {
+            sql.run("insert into names values ($1, $2)", (event.id(), name))
+        }
+        _ => Ok(()),
+    };
+    let script = "drop table if exists names; create table names (id text, name text)";
+    let view = SqlView::new("names", &postgres.url(), script).projection(record);
+    let runtime = start(people().sql_view(view), &Store::memory()).await;
+    live(&runtime, "ann", ANN).await;
+    live(&runtime, "bob", BOB).await;
+    postgres.crash();
+    let erasure = runtime.erase("person", "ann").await.unwrap();
+    assert_eq!(erasure.waiting_for, ["names"]);
+    postgres.resume();
+    eventually(async || runtime.erasure(&erasure.erasure).await.unwrap().waiting_for.is_empty())
+        .await;
+    assert_eq!(postgres.sql("select * from names order by id"), format!("ann|\nbob|{BOB}"));
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn commands_and_reads_go_on_meanwhile() {
     let folder = folder();

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use servers::output_of;
 
 use crate::fixture::*;
+use crate::people::files_with;
 
 #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 enum News {
@@ -132,6 +133,31 @@ async fn a_store_in_format_1_opens_whole() {
     assert_eq!((refused.is_err(), format_of(copy.path())), (true, 1));
     assert_whole(Store::folder(copy.path())).await;
     assert_eq!(format_of(copy.path()), 2);
+}
+
+#[tokio::test]
+async fn history_in_format_1_can_be_erased() {
+    let redact = |event: &mut Envelope<Did>, erased: &Erased| {
+        if erased.has("counter", event.id())
+            && let Did::Said { text } = &mut event.data
+        {
+            text.clear();
+        }
+    };
+    let (copy, calls) = (folder_in_format_1(), Shared::default());
+    let (store, personal) = (Store::folder(copy.path()), [r#"\"é\"\n"#, "refused at"]);
+    assert!(personal.iter().all(|text| !files_with(copy.path(), text).is_empty()));
+    let runtime = start(frozen(&calls).redact(redact), &store).await;
+    let before = contents(&runtime).await;
+    for id in IDS {
+        runtime.erase("counter", id).await.unwrap();
+    }
+    assert!(personal.iter().all(|text| files_with(copy.path(), text).is_empty()));
+    let after = contents(&runtime).await;
+    assert_eq!((&after["states"], &after["rows"]), (&before["states"], &before["rows"]));
+    assert!(calls.get().is_empty(), "an effect ran again");
+    runtime.shutdown().await.unwrap();
+    assert_eq!(frozen(&calls).verify(store, |_| {}).unwrap().rebuild_because, None);
 }
 
 #[tokio::test]

@@ -257,4 +257,19 @@ mod on_postgres {
         say(None).await.unwrap();
         assert_mentions(say(Some(true)).await.unwrap_err(), &["cannot read this command"]);
     }
+
+    #[tokio::test(flavor = "multi_thread")]
+    #[ignore = "needs PostgreSQL"]
+    async fn a_build_that_mends_a_stopped_view_becomes_ready_beside_the_broken_one() {
+        let postgres = Postgres::start();
+        let stop =
+            |_: &Envelope<Did>, _: &mut Rows<Tally>| Err(Error::Permanent("on purpose".into()));
+        let broken = ready(context().projection(stop), postgres.port).await;
+        add(&broken, "a", [1]).await;
+        let mended = ready(old(), postgres.port).await;
+        assert_eq!(
+            mended.reader::<Tally>().unwrap().latest().get("a").await,
+            Ok(Some(Tally::of([1])))
+        );
+    }
 }

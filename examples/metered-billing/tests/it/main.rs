@@ -2,6 +2,7 @@ mod any_order;
 mod boundaries;
 mod chain;
 mod command_line;
+mod erasing;
 mod fixture;
 mod nodes;
 mod rules;

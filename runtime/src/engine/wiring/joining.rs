@@ -14,7 +14,7 @@ use crate::engine::subscribe::view::Generation;
 use crate::model::error::{Error, Result};
 use crate::model::json;
 use crate::store::Storage;
-use crate::store::membership::ProgramId;
+use crate::store::membership::{NodeInfo, ProgramId};
 use crate::store::record::Record;
 
 impl Context {
@@ -34,11 +34,16 @@ impl Context {
         });
         let (context, welcome, has_run_before) = check.await?;
         let rollout = Rollout::join(log, &*store, program, Arc::new(context.tidy()?)).await?;
+        let runs_it = |node: &&(_, NodeInfo)| node.1.deployment.program == Some(rollout.program.id);
+        let is_first = store.roster().read(|it| it.nodes.iter().filter(runs_it).count() == 1);
         let (mark, cluster) = (
             (!has_run_before).then_some(mark),
             (Members::new(store, welcome.shards, run), rollout),
         );
-        Ok((context, Some(Joined { is_alone: welcome.is_alone, has_run_before, mark, cluster })))
+        Ok((
+            context,
+            Some(Joined { is_alone: welcome.is_alone, has_run_before, is_first, mark, cluster }),
+        ))
     }
 
     /// Nodes with the same fingerprint can take over any of each other's work.

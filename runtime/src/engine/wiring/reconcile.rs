@@ -50,12 +50,13 @@ impl Context {
             let [registration, checkpoint] = now.records();
             match &known {
                 None => found.registrations.extend([registration, checkpoint]),
-                Some(known) if known.follows != now.follows => {
+                Some(known) if known.follows != now.follows && !has_run_before => {
                     found.registrations.push(registration)
                 }
                 Some(_) => {}
             }
             match known {
+                Some(_) if has_run_before => {}
                 Some(known) => {
                     found.objections.extend(objection_to_change(log, &known, &now.follows)?)
                 }

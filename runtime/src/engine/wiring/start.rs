@@ -25,6 +25,8 @@ use crate::store::{Storage, Store};
 pub(super) struct Joined {
     pub is_alone: bool,
     pub has_run_before: bool,
+    /// Whether no other node runs the same program.
+    pub is_first: bool,
     /// Says for good that this program has run on the store.
     pub mark: Option<Record>,
     #[cfg(feature = "cluster")]
@@ -88,6 +90,7 @@ impl Context {
         let is_new = stored_clock == StoredClock::Unset && log.head().get().offset == 0;
         let replica_mark = check_following(log, self.original.is_some(), is_new)?;
         let (clock, clock_record) = Clock::resume(stored_clock, &self.settings, is_alone)?;
+        let is_first = joined.as_ref().is_none_or(|it| it.is_first);
         let has_run_before = joined.as_ref().is_some_and(|it| it.has_run_before);
         let (reactions, shapes) = self.check_against(log, is_shared, has_run_before)?;
 
@@ -110,7 +113,9 @@ impl Context {
         self.processes.into_iter().try_for_each(|plan| assembly.add_process(plan))?;
         #[cfg(feature = "sinks")]
         self.sinks.into_iter().try_for_each(|plan| assembly.add_sink(plan))?;
-        let subscriptions = assembly.add_ingestors(is_new)?;
+        let mut subscriptions = assembly.add_ingestors(is_new)?;
+        // Otherwise they are the business of the node that copies.
+        subscriptions.retain(|_| is_first);
         assembly.add_eraser(&caches);
 
         #[cfg(feature = "cluster")]

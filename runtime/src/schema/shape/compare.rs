@@ -3,6 +3,27 @@
 use super::{Field, Shape};
 
 impl Shape {
+    /// Whether it passes over none of the fields of `old`.
+    #[cfg(feature = "cluster")]
+    pub fn has_fields_of(&self, old: &Self) -> bool {
+        use Shape::*;
+        match (self, old) {
+            (Option(new), Option(old)) | (List(new), List(old)) | (Map(new), Map(old)) => {
+                new.has_fields_of(old)
+            }
+            (Option(new), old) => new.has_fields_of(old),
+            (Tuple(new), Tuple(old)) => {
+                new.iter().zip(old).all(|(new, old)| new.has_fields_of(old))
+            }
+            (Struct { fields, .. }, Struct { fields: old, .. }) => old.iter().all(|old| {
+                fields.iter().any(|new| new.name == old.name && new.shape.has_fields_of(&old.shape))
+            }),
+            _ => old.variants().all(|(name, old)| {
+                self.variants().all(|new| new.0 != name || new.1.has_fields_of(old))
+            }),
+        }
+    }
+
     /// The first change since `old` that its values do not survive. `place` names this value.
     pub fn misreads(&self, old: &Self, place: &str) -> Option<String> {
         use Shape::*;

@@ -6,7 +6,9 @@ use bailiwick::{Host, Request};
 use bank::account::{Account, AccountCommand};
 use serde_json::json;
 
-use crate::server::{BANK, Server, bank, complaint_of, folder, json_of, output_of};
+use crate::server::{
+    NEXT_BANK, Server, bank, complaint_of, eventually, folder, json_of, output_of,
+};
 
 async fn deposit_300_times(server: &Server) {
     let open = AccountCommand::Open { owner: "Acme".into() };
@@ -16,15 +18,22 @@ async fn deposit_300_times(server: &Server) {
 }
 
 #[tokio::test]
-async fn a_snapshot_is_trusted_only_by_the_build_that_wrote_it() {
+async fn a_snapshot_is_trusted_only_by_the_build_that_wrote_it_unless_its_state_has_a_version() {
     let folder = folder();
     let (data, other) = (folder.path().join("data"), folder.path().join("other-build"));
-    let server = Server::start(&data);
+    let mut serve = Command::new(NEXT_BANK);
+    serve.arg("serve");
+    let server = Server::start_with(serve, &data);
     deposit_300_times(&server).await;
+    eventually(async || json_of(&mut server.ask(["state", "deposits", "a"]))["version"] == 300)
+        .await;
     server.signal("TERM");
     server.wait();
-    output_of(Command::new("sh").args(["-c", r#"cp "$0" "$1" && echo >> "$1""#, BANK]).arg(&other));
-    for (program, snapshots) in [(BANK.as_ref(), 1), (other.as_path(), 0)] {
+    output_of(
+        Command::new("sh").args(["-c", r#"cp "$0" "$1" && echo >> "$1""#, NEXT_BANK]).arg(&other),
+    );
+    // The account's state has a version, and the count's has none.
+    for (program, snapshots) in [(NEXT_BANK.as_ref(), 2), (other.as_path(), 1)] {
         let verified = json_of(Command::new(program).args(["verify", "--data"]).arg(&data));
         assert_eq!(verified["snapshots"], snapshots);
     }

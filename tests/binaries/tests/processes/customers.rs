@@ -122,6 +122,17 @@ impl Customers {
         join_all(self.0.iter_mut().enumerate().map(insist)).await;
     }
 
+    /// Sends each customer's next transfer to each of the `nodes`, and reads a balance after it. None may fail.
+    pub async fn call_on(&mut self, nodes: &[Client]) {
+        let call = async |customer: &mut Customer| {
+            for node in nodes {
+                customer.send(node).await.unwrap();
+                node.reader::<Balance>().unwrap().latest().get("1").await.unwrap().unwrap();
+            }
+        };
+        join_all(self.0.iter_mut().map(call)).await;
+    }
+
     pub async fn audit(&mut self, data: &Path) {
         let server = Server::start(data);
         self.audit_through(&server).await;

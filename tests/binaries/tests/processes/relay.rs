@@ -199,3 +199,16 @@ async fn an_event_that_the_stream_cannot_take_stops_the_relay_and_is_named() {
     eventually(async || status().contains("stopped")).await;
     assert!(status().contains("at position 1") && status().contains("max_msg_size"));
 }
+
+#[tokio::test]
+#[ignore = "needs NATS"]
+async fn a_relay_announces_an_erasure() {
+    let (nats, data) = (Nats::start(), folder());
+    let server = relaying(&nats, data.path());
+    output_of(&mut server.ask(["send", "account", "ann", r#"{"Open":{"owner":"Ann"}}"#]));
+    output_of(&mut server.ask(["erase", "account", "ann"]));
+    eventually(async || server.client().erasures(None, 1).await.unwrap()[0].waiting_for.is_empty())
+        .await;
+    let (subject, message) = messages(&nats).await.pop().unwrap();
+    assert_eq!((&*subject, &message["data"]["id"]), ("bank.$erasure.Erased", &json!("ann")));
+}

@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 pub const BANK: &str = env!("CARGO_BIN_EXE_bank-with-receipts");
 
+pub const NEXT_BANK: &str = env!("CARGO_BIN_EXE_bank-next");
+
 /// A folder under `target`, because the system's temporary one may be in memory.
 pub fn folder() -> TempDir {
     tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
@@ -79,8 +81,12 @@ impl Server {
         command
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.process.id());
+        let kill = format!("kill -s {name} {}", self.id());
         output_of(Command::new("sh").args(["-c", &kill]));
     }
 

@@ -1,12 +1,11 @@
 //! A running node's part in a rollout: it admits the nodes of other programs, and tidies up after them.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::leases::Leases;
-use super::program::{Program, Programs};
+use super::program::Program;
 use super::rollout::is_admitted;
 use crate::model::error::Result;
 use crate::store::membership::{NodeId, ProgramId, Roster};
@@ -20,71 +19,75 @@ pub struct Admission {
     /// What was last acted on in full.
     seen: Option<Seen>,
     rejoined: Option<Instant>,
+    must_tidy: bool,
 }
 
 #[derive(PartialEq)]
 struct Seen {
-    nodes: Vec<(NodeId, Option<ProgramId>)>,
-    may_tidy: bool,
+    /// Each node's id, whether it has started, and its program.
+    nodes: Vec<(NodeId, bool, Option<ProgramId>)>,
+    /// Whether a program that no node is listed with is gone.
+    is_settled: bool,
     is_ready: bool,
 }
 
 impl Admission {
     pub fn note_rejoin(&mut self) {
-        (self.seen, self.rejoined) = (None, Some(Instant::now()));
+        *self = Self { rejoined: Some(Instant::now()), ..Self::default() };
     }
 
     /// Catches up with the `roster`, and tells whether this node may take leases.
-    pub async fn update(&mut self, leases: &Arc<Leases>, roster: &Roster) -> Result<bool> {
-        let (ours, store) = (&leases.rollout.program, &leases.members.store);
-        let (is_admitted, is_ready) = (is_admitted(roster, ours.id), leases.check_ready());
-        let is_uniform = roster
-            .nodes
-            .iter()
-            .all(|(_, it)| it.has_started && it.deployment.program == Some(ours.id));
-        let may_tidy =
-            is_admitted && is_uniform && self.rejoined.is_none_or(|it| it.elapsed() >= GRACE);
-        let nodes =
-            Vec::from_iter(roster.nodes.iter().map(|(id, it)| (*id, it.deployment.program)));
-        let now = Seen { nodes, may_tidy, is_ready };
+    pub async fn update(&mut self, leases: &Leases, roster: &Roster) -> Result<bool> {
+        let (ours, store, listed) =
+            (&leases.rollout.program, &leases.members.store, roster.programs());
+        let nodes = Vec::from_iter(
+            roster.nodes.iter().map(|(id, it)| (*id, it.has_started, it.deployment.program)),
+        );
+        let is_admitted = is_admitted(roster, ours.id);
+        let is_settled = is_admitted
+            && nodes.iter().all(|(_, has_started, program)| !has_started || program.is_some())
+            && self.rejoined.is_none_or(|it| it.elapsed() >= GRACE);
+        let now = Seen { nodes, is_settled, is_ready: leases.check_ready() };
         if self.seen.as_ref() == Some(&now) {
             return Ok(true);
         }
+        (self.seen, self.must_tidy) = (None, false);
         let mut others = leases.log.in_turn(Program::all).await?;
         if others.remove(&ours.id).is_none_or(|stored| stored.serial != ours.serial) {
             return Err(store.halt("another build of this context has taken over its store"));
         }
-        if may_tidy {
-            tidy(leases, std::mem::take(&mut others), is_ready).await?;
+        let gone = others.extract_if(.., |id, _| is_settled && !listed.contains(id));
+        let gone = Vec::from_iter(gone.map(|(_, program)| Record::delete(program.key())));
+        if !gone.is_empty() {
+            leases.committer.write(gone).await?;
         }
         // A node that is starting puts its program back.
-        if roster.programs().iter().any(|id| *id != ours.id && !others.contains_key(id)) {
+        if listed.iter().any(|id| *id != ours.id && !others.contains_key(id)) {
             return Ok(false);
         }
         leases.caches.hold_back(ours.unreadable(&others)).await;
         leases.rollout.others.set(others);
         let foreign =
-            now.nodes.iter().filter(|(_, program)| program.is_some_and(|it| it != ours.id));
-        let admits = Vec::from_iter(foreign.map(|(node, _)| *node));
+            now.nodes.iter().filter(|(.., program)| program.is_some_and(|it| it != ours.id));
+        let admits = Vec::from_iter(foreign.map(|(node, ..)| *node));
         store.announce(&|info| info.deployment.admits.clone_from(&admits));
+        self.must_tidy = is_settled && now.nodes.iter().all(|it| it.1 && it.2 == Some(ours.id));
         self.seen = is_admitted.then_some(now);
         Ok(is_admitted)
     }
-}
 
-async fn tidy(leases: &Leases, others: Programs, is_ready: bool) -> Result {
-    let (tidy, rejoining) =
-        (leases.rollout.tidy.clone(), leases.rejoining.clone().lock_owned().await);
-    let tidied = leases.log.blocking(move |log| {
-        // If this actor dies meanwhile, the next does not join before the work has ended.
-        let _rejoining = rejoining;
-        if !others.is_empty() {
-            log.append(&mut [others.values().map(|it| Record::delete(it.key())).collect()])?;
+    /// Deletes what other programs have left, if the last update found all nodes to run this one.
+    /// No other is admitted meanwhile.
+    pub async fn tidy(&mut self, leases: &Leases) {
+        if !std::mem::take(&mut self.must_tidy) {
+            return;
         }
-        if let Err(error) = tidy(log, is_ready) {
+        let (tidy, is_ready) = (leases.rollout.tidy.clone(), leases.check_ready());
+        // If this actor dies meanwhile, the next does not join before the work has ended.
+        let rejoining = leases.rejoining.clone().lock_owned().await;
+        if let Err(error) = leases.log.blocking(move |log| (tidy(log, is_ready), rejoining).0).await
+        {
             tracing::warn!("what other builds have left stays for now: {error}");
         }
-        Ok(())
-    });
-    tidied.await
+    }
 }

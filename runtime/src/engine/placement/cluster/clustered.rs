@@ -100,7 +100,7 @@ impl Placement for Clustered {
     }
 
     fn is_rolling_out(&self) -> bool {
-        self.members.roster.read(Roster::programs).len() > 1
+        self.members.roster.read(Roster::is_rolling_out)
     }
 
     fn router(&self, mut destination: Destination) -> Option<Routed> {
@@ -201,14 +201,13 @@ impl Placement for Clustered {
             self.members.store.announce(&|info| info.is_leaving = true);
             let Some(Started { leases, .. }) = self.started.get() else { return };
             let has_takers = |roster: &Roster| {
-                let others = willing(roster)
-                    .into_iter()
-                    .filter(|node| roster.me.is_some_and(|me| *node != me));
-                let (others, held) =
-                    (Vec::from_iter(others.filter_map(|it| roster.info(it))), leases.held.lock());
-                held.keys().any(|number| {
-                    others.iter().any(|node| leases.workers[*number].can_run_on(node))
-                })
+                let Some(me) = roster.me else { return false };
+                let is_announced = roster.info(me).is_some_and(|it| it.is_leaving);
+                let has_taker = |number: &usize| match roster.is_rolling_out() {
+                    true => !is_announced || leases.holder_in_rollout(*number, roster).is_some(),
+                    false => willing(roster).iter().any(|node| *node != me),
+                };
+                leases.held.lock().keys().any(has_taker)
             };
             while began.elapsed() < HAND_OVER_TIMEOUT && has_takers(&self.members.roster.get()) {
                 sleep(POLL_INTERVAL).await;

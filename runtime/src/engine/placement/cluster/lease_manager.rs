@@ -86,30 +86,36 @@ impl LeaseManager {
         if !self.admission.update(&self.leases, roster).await? {
             return Ok(());
         }
-        let is_rolling_out = roster.programs().len() > 1;
+        let is_rolling_out = roster.is_rolling_out();
         match is_rolling_out {
             true => self.follow_rollout(me, roster).await?,
             false => self.balance(me, roster).await?,
         }
         self.leases.open_shards(is_rolling_out);
+        self.admission.tidy(&self.leases).await;
         Ok(())
     }
 
     /// Takes the roles that fall to this node while there are several programs, and gives up those
     /// that fall to another.
     async fn follow_rollout(&mut self, me: NodeId, roster: &Roster) -> Result {
-        let leases = &self.leases;
+        let (leases, mut lacks_a_subscriber) = (&self.leases, false);
         for (number, worker) in leases.workers.iter().enumerate() {
-            let is_upstream = worker.subscriber.as_ref().is_some_and(|it| it.handle.is_ingestor());
-            match leases.rollout.holder(roster, |node| worker.can_run_on(node), is_upstream) {
-                Some(node) if node == me && leases.is_free(number, roster) => {
-                    _ = leases.take(me, number, worker.subscriber.is_some()).await?
+            let Some(holder) = leases.holder_in_rollout(number, roster) else { continue };
+            if holder != me {
+                if leases.begin_move(number) {
+                    self.moves.spawn(leases.clone().give_up(me, number));
                 }
-                Some(node) if node != me && leases.begin_move(number) => {
-                    self.moves.spawn(leases.clone().give_up(me, number))
-                }
-                _ => {}
+                continue;
             }
+            // The upstreams come last, and wait until no earlier program could pass over their new events.
+            let must_wait = lacks_a_subscriber
+                && worker.subscriber.as_ref().is_some_and(|it| it.handle.is_ingestor());
+            if !must_wait && leases.is_free(number, roster) {
+                leases.take(me, number, worker.subscriber.is_some()).await?;
+            }
+            lacks_a_subscriber |=
+                worker.subscriber.is_some() && !leases.held.lock().contains_key(&number);
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ use crate::engine::log::{Clock, Committer, LogReader};
 use crate::engine::placement::SubscriberActor;
 use crate::engine::subscribe::view::ServedView;
 use crate::model::error::Result;
-use crate::store::membership::{Membership, NodeId, NodeInfo, Roster};
+use crate::store::membership::{Membership, NodeId, Roster};
 
 /// How long the work under way gets before its role moves.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
@@ -29,12 +29,6 @@ pub struct LeasedWorker {
     /// `None` for a shard, whose actors always run and get commands only under its lease.
     pub subscriber: Option<SubscriberActor>,
     pub view: Option<Arc<ServedView>>,
-}
-
-impl LeasedWorker {
-    pub fn can_run_on(&self, node: &NodeInfo) -> bool {
-        self.subscriber.is_none() || node.deployment.roles.contains(&self.role.name)
-    }
 }
 
 #[derive(Clone)]
@@ -69,6 +63,14 @@ impl Leases {
     pub fn is_free(&self, number: usize, roster: &Roster) -> bool {
         !roster.leases.contains_key(&self.workers[number].role.name)
             && !self.held.lock().contains_key(&number)
+    }
+
+    /// The node that should hold a role while there are several programs.
+    pub fn holder_in_rollout(&self, number: usize, roster: &Roster) -> Option<NodeId> {
+        match &self.workers[number] {
+            LeasedWorker { subscriber: None, .. } => self.rollout.shard_holder(roster),
+            LeasedWorker { role, .. } => self.rollout.subscriber_holder(roster, &role.name),
+        }
     }
 
     /// Tells whether the lease is held, and was not being given up yet.

@@ -93,12 +93,11 @@ impl PeerServer {
         destination: &Destination,
         commands: Vec<Forwarded>,
     ) -> Vec<Result<Reply, Refusal>> {
-        let Leases { members, log, rollout, .. } = &*self.leases;
-        let (is_rolling_out, is_behind) =
-            (members.roster.read(Roster::programs).len() > 1, rollout.is_behind());
+        let Leases { members, log, .. } = &*self.leases;
+        let is_rolling_out = members.roster.read(Roster::is_rolling_out);
         let decode = |text: &str| match (destination.decode)(text) {
-            Ok(command) if !is_behind || (destination.reads_whole)(text) => Ok(command),
-            Err(error) if !is_rolling_out => Err(error),
+            decoded if !is_rolling_out => decoded,
+            Ok(command) if (destination.reads_whole)(text) => Ok(command),
             _ => Err(of_another_build(destination.aggregate)),
         };
         // Take the shards' guards once for the whole batch, so that no command runs ahead of an

@@ -1,6 +1,7 @@
 //! What the nodes of one build tell the others of it. It is kept in the log for as long as they run.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,7 @@ use crate::store::{Storage, key_values};
 
 const PREFIX: &str = "program/";
 
-pub type Programs = BTreeMap<ProgramId, Program>;
+pub type Programs = BTreeMap<ProgramId, Arc<Program>>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Program {
@@ -48,8 +49,9 @@ impl Program {
     }
 
     pub fn all(log: &dyn Storage) -> Result<Programs> {
-        let read =
-            |(_, text): (String, String)| json::read(text.as_bytes()).map(|it: Self| (it.id, it));
+        let read = |(_, text): (String, String)| {
+            json::read(text.as_bytes()).map(|it: Self| (it.id, it.into()))
+        };
         key_values::all(log, PREFIX).map(|pair| pair.and_then(read)).collect()
     }
 
@@ -74,7 +76,9 @@ impl Program {
     /// `older` reads.
     pub fn can_stand_in_for(&self, older: &Self) -> bool {
         let takes = |(aggregate, old): (&String, &Shape)| {
-            self.commands.get(aggregate).is_some_and(|new| new.misreads(old, "").is_none())
+            self.commands
+                .get(aggregate)
+                .is_some_and(|new| new.misreads(old, "").is_none() && new.has_fields_of(old))
         };
         let writes =
             |old: &Known| self.writes.iter().any(|new| is_same_type(new, old) && older.reads(new));

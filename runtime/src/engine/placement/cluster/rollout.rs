@@ -5,7 +5,7 @@
 //! does nothing until each node of another program `admits` it: that node holds such events back,
 //! and has committed those that it had decided. Only then does the new node check the log.
 //!
-//! Once all nodes run one program, they delete the others from the log before anything else. A node
+//! A program that no node runs is deleted from the log before its events are let through. A node
 //! that comes back and finds its program gone halts.
 //!
 //! Programs may spread aggregates over the shards in different ways. So while there are several, one
@@ -23,7 +23,7 @@ use super::program::{Program, Programs};
 use crate::engine::log::LogReader;
 use crate::model::error::{Error, Result};
 use crate::store::Storage;
-use crate::store::membership::{Membership, NodeId, NodeInfo, ProgramId, Roster};
+use crate::store::membership::{Deployment, Membership, NodeId, NodeInfo, ProgramId, Roster};
 use crate::store::watched::Watched;
 
 const ADMISSION_TRIES: u32 = 60;
@@ -33,7 +33,7 @@ const ADMISSION_INTERVAL: Duration = Duration::from_millis(500);
 pub type Tidy = Arc<dyn Fn(&dyn Storage, bool) -> Result + Send + Sync>;
 
 pub struct Rollout {
-    pub program: Program,
+    pub program: Arc<Program>,
     pub tidy: Tidy,
     /// The other programs in the log, as they were last read.
     pub(super) others: Watched<Programs>,
@@ -54,7 +54,7 @@ impl Rollout {
             let (listed, known) = (roster.read(Roster::programs), program.serial);
             program = log.blocking(move |log| register(log, program, &listed)).await?;
             if was_admitted && program.serial == known {
-                return Ok(Self { program, tidy, others: Watched::default() });
+                return Ok(Self { program: program.into(), tidy, others: Watched::default() });
             }
             store.announce(&|info| info.deployment.program = Some(id));
             _ = timeout(
@@ -73,47 +73,59 @@ impl Rollout {
         ))
     }
 
-    /// Whether a later program may send commands with more in them than this one reads.
-    pub fn is_behind(&self) -> bool {
-        self.others.read(|others| others.values().any(|it| it.serial > self.program.serial))
+    /// The node that should hold a subscriber's `role` while there are several programs: the oldest
+    /// node of the latest program that has it.
+    pub fn subscriber_holder(&self, roster: &Roster, role: &String) -> Option<NodeId> {
+        self.best(roster, |node, _| node.roles.contains(role).then_some(()))
     }
 
-    /// The node that should hold a role while there are several programs, of those that `can` run it.
-    /// That is the oldest node of the latest program that can do all the work of the earlier ones.
-    /// An upstream goes to the latest in any case, because its views may need more events copied.
-    pub fn holder(
+    /// The node that should hold the shards while there are several programs: the oldest node of the
+    /// latest program that is ready, and can do all the work of the earlier ones.
+    pub fn shard_holder(&self, roster: &Roster) -> Option<NodeId> {
+        self.best(roster, |node, program| {
+            let is_blocked_by = |other: &&NodeInfo| {
+                self.program_of(other)
+                    .is_some_and(|it| it.serial < program.serial && !program.can_stand_in_for(&it))
+            };
+            let blocking =
+                Vec::from_iter(roster.nodes.iter().map(|it| &it.1).filter(is_blocked_by));
+            // The last of them keeps the shards until it has gone, so that commands wait and do not fail.
+            let must_wait = !blocking.is_empty() && blocking.iter().all(|it| it.is_leaving);
+            (!must_wait).then_some((blocking.is_empty(), node.is_ready))
+        })
+    }
+
+    /// The willing node with the highest `rank`, then the latest program, then the greatest age.
+    fn best<R: Ord>(
         &self,
         roster: &Roster,
-        can: impl Fn(&NodeInfo) -> bool,
-        is_upstream: bool,
+        rank: impl Fn(&Deployment, &Program) -> Option<R>,
     ) -> Option<NodeId> {
-        let listed = roster.programs();
-        self.others.read(|others| {
-            let all =
-                || others.values().chain([&self.program]).filter(|it| listed.contains(&it.id));
-            let rank = |(age, node): (usize, NodeId)| {
-                let deployment = &roster.info(node).filter(|info| can(info))?.deployment;
-                let program = all().find(|it| Some(it.id) == deployment.program)?;
-                let mut earlier = all().filter(|it| it.serial < program.serial);
-                let is_able = deployment.is_ready && earlier.all(|it| program.can_stand_in_for(it));
-                Some((
-                    is_upstream || is_able,
-                    is_upstream || deployment.is_ready,
-                    program.serial,
-                    Reverse(age),
-                    node,
-                ))
-            };
-            willing(roster).into_iter().enumerate().filter_map(rank).max().map(|it| it.4)
-        })
+        let ranked = willing(roster).into_iter().enumerate().filter_map(|(age, node)| {
+            let info = roster.info(node)?;
+            let program = self.program_of(info)?;
+            Some((rank(&info.deployment, &program)?, program.serial, Reverse(age), node))
+        });
+        ranked.max().map(|it| it.3)
+    }
+
+    fn program_of(&self, node: &NodeInfo) -> Option<Arc<Program>> {
+        let id = node.deployment.program?;
+        if id == self.program.id {
+            Some(self.program.clone())
+        } else {
+            self.others.read(|it| it.get(&id).cloned())
+        }
     }
 }
 
-/// Whether the store lists this node with its program, and each node of another admits it.
+/// Whether the store lists this node with its program, and each node of another admits it. One that is
+/// still starting holds no lease, and admits it before it takes any.
 pub(super) fn is_admitted(roster: &Roster, program: ProgramId) -> bool {
     let Some(me) = roster.me else { return false };
     let admits = |info: &NodeInfo| {
-        info.deployment.program.is_none_or(|it| it == program)
+        !info.has_started
+            || info.deployment.program.is_none_or(|it| it == program)
             || info.deployment.admits.contains(&me)
     };
     roster.info(me).is_some_and(|it| it.deployment.program == Some(program))
