@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use servers::output_of;
 
 use crate::fixture::*;
-use crate::people::files_with;
 
 #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 enum News {
@@ -145,15 +144,20 @@ async fn history_in_format_1_can_be_erased() {
         }
     };
     let (copy, calls) = (folder_in_format_1(), Shared::default());
-    let (store, personal) = (Store::folder(copy.path()), [r#"\"é\"\n"#, "refused at"]);
-    assert!(personal.iter().all(|text| !files_with(copy.path(), text).is_empty()));
+    let store = Store::folder(copy.path());
     let runtime = start(frozen(&calls).redact(redact), &store).await;
     let before = contents(&runtime).await;
     for id in IDS {
         runtime.erase("counter", id).await.unwrap();
     }
-    assert!(personal.iter().all(|text| files_with(copy.path(), text).is_empty()));
+
     let after = contents(&runtime).await;
+    for personal in [r#"\"é\"\n"#, "refused at", r#""error":"unlucky""#] {
+        assert!(
+            before.to_string().contains(personal) && !after.to_string().contains(personal),
+            "{personal}"
+        );
+    }
     assert_eq!((&after["states"], &after["rows"]), (&before["states"], &before["rows"]));
     assert!(calls.get().is_empty(), "an effect ran again");
     runtime.shutdown().await.unwrap();

@@ -10,6 +10,10 @@ mod manual {
     mod callers {}
     #[doc = include_str!("../../../docs/changing.md")]
     mod changing {}
+    #[doc = include_str!("../../../docs/erasing.md")]
+    mod erasing {}
+    #[doc = include_str!("../../../docs/importing.md")]
+    mod importing {}
     #[doc = include_str!("../../../docs/scaling.md")]
     mod scaling {}
     #[doc = include_str!("../../../docs/testing.md")]

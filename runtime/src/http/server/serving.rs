@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
+use futures_util::future::OptionFuture;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
@@ -37,6 +38,8 @@ use crate::model::error::{Error, Result};
 const HEADER_BYTES: usize = 64 << 10;
 /// How long connections get to finish once the context has shut down.
 const LINGER: Duration = Duration::from_secs(2);
+/// The other nodes learn within this time that one has left.
+const NOTICE: Duration = Duration::from_millis(500);
 
 impl Server {
     /// Serves until `stop` completes or the store halts, and then shuts `runtime` down.
@@ -50,10 +53,14 @@ impl Server {
             Ok(peers) => peers,
             Err(error) => return runtime.abandon().await.and(Err(error)),
         };
-        // The other nodes must reach this one for as long as it holds a lease.
+        // Other nodes must reach this one until they know that it has left. A command on a connection
+        // that closes would have no known outcome.
         let stop = async {
             stop.await;
-            runtime.0.services.placement.hand_over().await;
+            let has_peers = runtime.status().nodes.len() > 1;
+            let closed = OptionFuture::from(has_peers.then(|| runtime.shutdown())).await?;
+            tokio::time::sleep(NOTICE).await;
+            Some(closed)
         };
         let (routes, responses) = (routes::all(), Responses::default());
         let entries = routes.iter().map(|route| (route.operation(), route.entry));
@@ -88,10 +95,10 @@ impl Server {
         let (mut capacity, graceful) = (Capacity::new(self.connections), GracefulShutdown::new());
         let (mut stop, mut halted, mut connections) =
             (pin!(stop), pin!(runtime.halted()), JoinSet::new());
-        let outcome = loop {
+        let (outcome, closed) = loop {
             let accepted = tokio::select! {
-                () = &mut stop => break Ok(()),
-                cause = &mut halted => break Err(cause),
+                closed = &mut stop => break (Ok(()), closed),
+                cause = &mut halted => break (Err(cause), None),
                 accepted = self.listener.accept() => accepted,
             };
             while connections.try_join_next().is_some() {}
@@ -126,7 +133,10 @@ impl Server {
         let mut finished = pin!(futures_util::future::maybe_done(graceful.shutdown()));
         // The first poll tells the connections to finish.
         _ = futures_util::FutureExt::now_or_never(finished.as_mut());
-        let closed = runtime.shutdown().await;
+        let closed = match closed {
+            Some(closed) => closed,
+            None => runtime.shutdown().await,
+        };
         // Any that are left after that are cut off.
         _ = tokio::time::timeout(LINGER, finished).await;
         outcome.and(closed)
