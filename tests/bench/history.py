@@ -107,7 +107,16 @@ def main(folder: Path, count: int, url: str | None) -> None:
     timed("verify", "verify", *place)
     if url:
         subprocess.run(
-            ["psql", "--quiet", url, "-c", "drop schema bailiwick_bank cascade"], check=True
+            [
+                "psql",
+                "--quiet",
+                url,
+                "-c",
+                "set client_min_messages = warning",
+                "-c",
+                "drop schema bailiwick_bank cascade",
+            ],
+            check=True,
         )
     timed("restore", "restore", backup, *(place if url else ["--data", folder / "restored"]))
     shutil.rmtree(folder)

@@ -53,7 +53,7 @@ impl AccountEvent {
         match self {
             Opened { .. } => balance,
             Withdrawn { amount } | TransferSent { amount, .. } | MovedOut { amount, .. } => {
-                balance - amount
+                balance.strict_sub(*amount)
             }
             Deposited { amount, .. }
             | TransferReceived { amount, .. }

@@ -201,6 +201,9 @@ fn compare_indexes(log: &dyn Storage) -> Result<Vec<Stream>> {
 }
 
 fn compare_keys(log: &dyn Storage, commit: &Commit) -> Result {
+    if commit.claims.is_empty() && commit.receipt.is_none() {
+        return Ok(());
+    }
     let (claims, values): (Vec<_>, Vec<_>) = commit.claims.iter().map(|c| (c.0, Some(c.1))).unzip();
     let keys: Vec<_> = commit.receipt.iter().map(|receipt| receipt.key).collect();
     let found = log.claims(&claims)? == values

@@ -18,6 +18,9 @@ use crate::store::Storage;
 const MOST_REQUESTS: usize = 10_000;
 /// How often to look for requests that other nodes have written.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// A round begins once no request has come for this long, so that those of one batch share it.
+const QUIET: Duration = Duration::from_millis(100);
+const MOST_WAITS: usize = 50;
 
 pub fn child(eraser: Eraser, runner: &RunnerSetup) -> Child {
     let (eraser, handle) = (Arc::new(eraser), runner.handle.clone());
@@ -59,7 +62,7 @@ impl Consumer for EraserConsumer {
                 }
                 return Ok(Stepped::Idle);
             }
-            self.round.spawn(self.eraser.clone().run_round(requests));
+            self.round.spawn(gather_and_run(self.eraser.clone(), requests));
             self.is_running = true;
         }
         // A long round is no stall.
@@ -70,6 +73,17 @@ impl Consumer for EraserConsumer {
     fn report(&self, progress: &mut Progress) {
         progress.backlog = self.waiting;
     }
+}
+
+async fn gather_and_run(eraser: Arc<Eraser>, mut requests: Vec<Requested>) -> Result {
+    for _ in 0..MOST_WAITS {
+        tokio::time::sleep(QUIET).await;
+        let before = std::mem::replace(&mut requests, eraser.log.in_turn(next_requests).await?);
+        if before.len() == requests.len() {
+            break;
+        }
+    }
+    eraser.run_round(requests).await
 }
 
 /// It has all that other contexts have announced, so that each of their rounds is followed whole.

@@ -61,7 +61,8 @@ impl<'a> Writer<'a> {
                         self.records.drain(..).try_for_each(|it| writer.push(it))?
                     }
                     Ok(()) => self.records.clear(),
-                    Err(error) => bad.push(format!("line {number}: {:.300}", error.to_string())),
+                    Err(error) => bad
+                        .push(format!("line {number}: {:.300}", without_place(&error.to_string()))),
                 }
                 if bad.len() == MOST_BAD_LINES {
                     bad.push("and perhaps more".into());
@@ -203,6 +204,12 @@ fn kind_of(unique_value: &str) -> &str {
 
 fn unique_value(holder: &Stream, id: &str) -> Stream {
     Stream { tenant: holder.tenant.clone(), aggregate: UNIQUE.into(), id: id.into() }
+}
+
+/// Drops where the parser was, which it counts within one line or one event.
+fn without_place(message: &str) -> &str {
+    let message = message.strip_prefix("body: ").unwrap_or(message);
+    message.rsplit_once(" at line 1 column ").map_or(message, |it| it.0)
 }
 
 fn refusal(bad: &[String]) -> Error {
