@@ -10,6 +10,7 @@ mod changes;
 mod commands;
 mod dead_letters;
 mod erasure;
+mod erasure_elsewhere;
 #[cfg(feature = "http")]
 mod feeds;
 mod fixture;

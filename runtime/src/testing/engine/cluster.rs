@@ -233,11 +233,11 @@ fn each_seed_repeats_exactly() {
 #[test]
 fn each_broken_fence_is_found() {
     for (bug, first) in [
-        (Bug::StoreIgnoresMembership, 3),
-        (Bug::ProcessesCarryNoLease, 734),
-        (Bug::ViewIgnoresItsCheckpoint, 8),
+        (Bug::StoreIgnoresMembership, 5),
+        (Bug::ProcessesCarryNoLease, 742),
+        (Bug::ViewIgnoresItsCheckpoint, 10),
         (Bug::ShardsKeepTheirCaches, 0),
-        (Bug::ReleaseSkipsTheCommitter, 93),
+        (Bug::ReleaseSkipsTheCommitter, 234),
     ] {
         PLANTED.set(Some(bug));
         let found = (first..first + 2000).find_map(|seed| simulate(seed).err());
