@@ -71,6 +71,7 @@ impl Payload {
         ))
     }
 
+    #[cfg(feature = "postgres")]
     pub fn without_fields(kind: &str, type_version: u32) -> Self {
         Self { type_version, part: 0, json: format!("\"{kind}\"") }
     }
