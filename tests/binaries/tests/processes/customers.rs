@@ -154,7 +154,11 @@ impl Customers {
         let (mut sent, mut settled) = (Vec::new(), Vec::new());
         let mut balances = vec![BTreeMap::<String, u64>::new(); self.0[0].tenants as usize];
         for line in output_of(&mut server.ask(["export"])).lines() {
-            let event = serde_json::from_str::<Recorded>(line).unwrap().decode().unwrap();
+            let event = serde_json::from_str::<Recorded>(line).unwrap();
+            if event.aggregate() != "account" {
+                continue;
+            }
+            let event = event.decode().unwrap();
             match event.data {
                 // A reply has the position of its commit's last event.
                 AccountEvent::TransferSent { amount, .. }

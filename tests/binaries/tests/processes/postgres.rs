@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use servers::{Certificates, Postgres};
 
 use crate::customers::Customers;
-use crate::server::{BANK, Server, bank, complaint_of, eventually, folder, output_of};
+use crate::server::{NEXT_BANK, Server, bank, complaint_of, eventually, folder, output_of};
 
 const SCHEMAS: &str = "select nspname from pg_namespace where nspname ~ '^(bailiwick|restoring)_'";
 
@@ -67,15 +67,16 @@ async fn a_rolling_deploy_leaves_only_the_snapshots_of_builds_that_run() {
     let next = scratch.path().join("next-build");
     // Another process writes it, so that no child of this one inherits it while it is open.
     let copy = r#"cp "$0" "$1" && echo >> "$1""#;
-    output_of(Command::new("sh").args(["-c", copy, BANK]).arg(&next));
+    output_of(Command::new("sh").args(["-c", copy, NEXT_BANK]).arg(&next));
     let serve = |mut program: Command| {
         program.args(["serve", "--store", &postgres.url()]);
         Server::start_with(program, scratch.path())
     };
-    let tables =
-        || postgres.sql("select name from bailiwick_bank.derived where name ~ '^snapshots'");
+    let tables = || {
+        postgres.sql("select name from bailiwick_bank.derived where name ~ '^snapshots.[0-9a-f]+$'")
+    };
 
-    let old = serve(Command::new(BANK));
+    let old = serve(Command::new(NEXT_BANK));
     let (mut customers, of_old) = (Customers::open_accounts(&old).await, tables());
     let new = serve(Command::new(&next));
     customers.insist(&[old.client(), new.client()], 4).await;
