@@ -97,6 +97,11 @@ pub trait Placement: Send + Sync {
     /// Lets each subscriber finish what it is doing.
     fn stop(&self) -> BoxFuture<'_, ()>;
 
+    /// Waits for the commands that other nodes have sent here. Call it once this node's own are done.
+    fn drain(&self) -> BoxFuture<'_, ()> {
+        async {}.boxed()
+    }
+
     fn kill(&self) -> BoxFuture<'_, ()>;
 
     /// The running actors, for tests to kill.

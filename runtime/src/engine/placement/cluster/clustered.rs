@@ -228,6 +228,16 @@ impl Placement for Clustered {
         .boxed()
     }
 
+    fn drain(&self) -> BoxFuture<'_, ()> {
+        async {
+            self.members.shards.iter().for_each(|role| role.close());
+            while self.members.shards.iter().any(|role| role.is_in_use()) {
+                sleep(POLL_INTERVAL).await;
+            }
+        }
+        .boxed()
+    }
+
     fn kill(&self) -> BoxFuture<'_, ()> {
         async {
             let Some(Started { leases, manager, .. }) = self.started.get() else { return };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use jiff::Timestamp;
 use tokio::task::JoinSet;
 
@@ -147,7 +148,8 @@ impl Runtime {
         placement.stop().await;
         admission.close();
         // The callers of any commands that are left hear that the outcome is unknown.
-        _ = tokio::time::timeout(DRAIN_TIMEOUT, admission.drained()).await;
+        let drained = admission.drained().then(|()| placement.drain());
+        _ = tokio::time::timeout(DRAIN_TIMEOUT, drained).await;
         self.0.writers.stop().await;
     }
 }
